@@ -1,0 +1,1 @@
+"""Symbolic derivations for regression and estimation."""

@@ -1,0 +1,60 @@
+"""The one error that users see, and the mark under its place."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from symreg.wording.messages import Message, say
+
+_CONTEXT = 60
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of the user's text."""
+
+    text: str
+    start: int
+    end: int
+    file: str = ""
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.start) + 1
+
+    def marked(self) -> str:
+        """The line, cut to the neighbourhood of the place, with carets under it."""
+        before = self.text[: self.start].rpartition("\n")[2]
+        rest = self.text[self.start :].partition("\n")[0]
+        inside = rest[: min(self.end - self.start, _CONTEXT)]
+        if len(before) > _CONTEXT:
+            before = "…" + before[-_CONTEXT:]
+        if len(rest) > 2 * _CONTEXT:
+            rest = rest[: 2 * _CONTEXT] + "…"
+        shown = "".join(char if char.isprintable() else " " for char in before + rest)
+        return f"  {shown}\n  {' ' * _width(before)}{'^' * max(1, _width(inside))}"
+
+
+class SymregError(Exception):
+    """Bad input: what is wrong and, for text, where."""
+
+    def __init__(self, message: Message, place: Place | None = None) -> None:
+        super().__init__(message, place)
+        self.message = message
+        self.place = place
+
+    def render(self, lang: str = "en") -> str:
+        text, place = self.message.render(lang), self.place
+        if place is None:
+            return text
+        if place.file:
+            text = f"{place.file}:{place.line}: {text}"
+        elif "\n" in place.text.strip():
+            text = say("words.at_line", line=place.line, text=text).render(lang)
+        return f"{text}\n{place.marked()}"
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+def _width(text: str) -> int:
+    return sum(not unicodedata.combining(char) for char in text)

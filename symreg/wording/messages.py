@@ -1,0 +1,77 @@
+"""Messages as data, worded only when somebody reads them.
+
+The key `steps.penalty` is the entry `penalty` of `<language>/steps.toml`. In a template, `{name}` is an
+argument, `{names:and}` or `{names:or}` joins a list with that word, and `{count:row|rows}` is a number
+with its noun (three forms in Russian).
+"""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from string import Formatter
+
+LANGUAGES = ("en", "ru")
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    args: Mapping[str, object]
+
+    def render(
+        self, lang: str = "en", show: Callable[[object], str] = str, prose: Callable[[str], str] = str
+    ) -> str:
+        """Word the message; `show` writes an argument and `prose` the template's own words."""
+
+        def written(value: object, spec: str) -> str:
+            if isinstance(value, Message):
+                return value.render(lang, show, prose)
+            if isinstance(value, list | tuple):
+                items = [written(item, "") for item in value]
+                if spec and len(items) > 1:
+                    return ", ".join(items[:-1]) + prose(f" {template('words.' + spec, lang)} ") + items[-1]
+                return ", ".join(items)
+            if spec and isinstance(value, int):
+                return prose(f"{value} {spec.split('|')[_plural(value, lang)]}")
+            return show(value)
+
+        return "".join(
+            prose(words) + (written(self.args[name], spec or "") if name else "")
+            for words, name, spec, _ in Formatter().parse(template(self.key, lang))
+        )
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+def say(key: str, /, **args: object) -> Message:
+    return Message(key, args)
+
+
+def template(key: str, lang: str) -> str:
+    topic, _, entry = key.partition(".")
+    return catalogue(topic, lang)[entry]
+
+
+@cache
+def catalogue(topic: str, lang: str) -> dict[str, str]:
+    path = Path(__file__).parent / check_language(lang) / f"{topic}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def check_language(lang: str) -> str:
+    if lang not in LANGUAGES:
+        from symreg.wording.errors import SymregError
+
+        raise SymregError(say("words.unknown_language", lang=lang, known=LANGUAGES))
+    return lang
+
+
+def _plural(count: int, lang: str) -> int:
+    if lang == "en":
+        return int(count != 1)
+    if 11 <= count % 100 <= 14:
+        return 2
+    return {1: 0, 2: 1, 3: 1, 4: 1}.get(count % 10, 2)

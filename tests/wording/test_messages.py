@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import symreg
+from symreg.wording import Place, SymregError, say
+from symreg.wording.messages import catalogue
+
+PACKAGE = Path(symreg.__file__).parent
+TOPICS = sorted(path.stem for path in (PACKAGE / "wording" / "en").glob("*.toml"))
+
+
+def arguments(template):
+    return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_languages_have_the_same_entries_and_arguments(topic):
+    english, russian = ({k: arguments(v) for k, v in catalogue(topic, lang).items()} for lang in ("en", "ru"))
+    assert english == russian
+
+
+def test_every_key_in_the_source_is_worded():
+    pattern = re.compile(rf"""say\(\s*"({"|".join(TOPICS)})\.(\w+)\"""")
+    used = {key for path in PACKAGE.rglob("*.py") for key in pattern.findall(path.read_text("utf-8"))}
+    assert used
+    assert [key for key in used if key[1] not in catalogue(key[0], "en")] == []
+
+
+def test_lists_are_joined_in_the_language():
+    message = say("words.unknown_language", lang="de", known=["a", "b", "c"])
+    assert message.render("en").endswith("a, b or c.")
+    assert message.render("ru").endswith("a, b или c.")
+
+
+def test_unknown_language_is_an_error():
+    with pytest.raises(SymregError, match="en or ru"):
+        say("words.and").render("../en")
+
+
+def test_mark_stands_under_the_place_despite_combining_accents():
+    text = "a = 1\nβ̂ + ?"
+    error = SymregError(say("words.and"), Place(text, text.index("?"), len(text)))
+    assert str(error) == "Line 2: and\n  β̂ + ?\n      ^"
