@@ -1,0 +1,150 @@
+"""One column of cells, and the exact numbers in it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress, count
+from math import lcm
+from operator import mul
+
+from symreg.tables import numerals
+from symreg.wording import Message, say
+
+END = "\0"
+MAX_DIGITS = 400  # in a cell, in an exponent's value and in a column's common denominator; floats need 341
+_DENOMINATOR_LIMIT = 10**MAX_DIGITS
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Exact values: numerators[i] / denominator."""
+
+    numerators: Sequence[int]
+    denominator: int
+
+
+class CellError(Exception):
+    def __init__(self, index: int, cause: Message) -> None:
+        self.index = index
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Column:
+    """The cells lie in one string, each followed by END: an eighth of the memory of separate strings."""
+
+    packed: str = field(repr=False)
+    convention: Mapping[str, str] = field(default_factory=lambda: {".": "."})
+    categorical: bool = False
+
+    def texts(self) -> list[str]:
+        return _unpack(self.packed)
+
+    def keep(self, wanted: Sequence[bool]) -> "Column":
+        return replace(self, packed=pack(list(compress(self.texts(), wanted))))
+
+    @cached_property
+    def _shapes(self) -> tuple[list[str], list[str]]:
+        """Each cell's shape, and the distinct shapes in order of appearance."""
+        shapes, distinct = _unpack(self.packed.translate(numerals.SHAPE)), dict[str, str]()
+        return list(map(distinct.setdefault, shapes, shapes)), list(distinct)
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether most distinct values are words; fewer are typing slips among numbers."""
+        shapes, distinct = self._shapes
+        quantities = set(filter(numerals.is_quantity, distinct))
+        words = {shape for shape in distinct if not numerals.is_gap(shape)} - quantities
+        if self.categorical or not words:
+            return self.categorical
+        values = dict(zip(self.texts(), shapes, strict=True)).values()
+        return sum(shape in words for shape in values) > sum(shape in quantities for shape in values)
+
+    def missing(self) -> list[int]:
+        shapes, distinct = self._shapes
+        gaps = {
+            s for s in distinct if (s.strip() in numerals.MISSING if self.is_text else numerals.is_gap(s))
+        }
+        return list(compress(count(), map(gaps.__contains__, shapes))) if gaps else []
+
+    def numbers(self) -> Numbers:
+        shapes, distinct = self._shapes
+        readings = self._readings()
+        digits = _unpack(self.packed.translate(numerals.DIGITS))
+        scales = {shape: 10**reading.places for shape, reading in readings.items()}
+        special = {shape for shape in distinct if not readings[shape].plain}
+        fractions = {
+            index: _fraction(digits[index], scales[shapes[index]], index)
+            for index in (compress(count(), map(special.__contains__, shapes)) if special else ())
+        }
+        common = max((scales[shape] for shape in distinct if shape not in special), default=1)
+        for index, (_, denominator) in fractions.items():
+            digits[index] = "0"
+            common = lcm(common, denominator)
+            if common > _DENOMINATOR_LIMIT:
+                raise CellError(index, say("tables.long_denominator", limit=MAX_DIGITS))
+        factors = {shape: common // scale for shape, scale in scales.items()}
+        if set(factors.values()) == {1}:
+            numerators = list(map(int, digits))
+        else:
+            numerators = list(map(mul, map(int, digits), map(factors.__getitem__, shapes)))
+        for index, (numerator, denominator) in fractions.items():
+            numerators[index] = numerator * (common // denominator)
+        return Numbers(numerators, common)
+
+    def _readings(self) -> dict[str, numerals.Reading]:
+        shapes, distinct = self._shapes
+        chosen, decimal_marks = {}, dict[str, str]()
+        for shape in distinct:
+            if len(shape) > MAX_DIGITS:
+                raise CellError(shapes.index(shape), say("tables.long_number", limit=MAX_DIGITS))
+            options = numerals.readings(shape)
+            if not options:
+                raise CellError(shapes.index(shape), _why_no_number(shape))
+            mark = numerals.doubtful_mark(shape)
+            if mark and mark not in decimal_marks:
+                decimal_marks[mark] = self._settle(mark, shapes.index(shape))
+            chosen[shape] = options[decimal_marks[mark] if mark else next(iter(options))]
+        return chosen
+
+    def _settle(self, mark: str, index: int) -> str:
+        """The decimal mark for cells like 1,234: the column's other cells decide, else the file's."""
+        sure = numerals.sure_readings(self._shapes[1])
+        marks = {shown for reading in sure for shown in reading.marks}
+        if re.search(rf"0[{mark}](?<![0-9]0.)", self.packed):  # 0,123 groups no thousands
+            marks.add(mark)
+        if marks == {mark} or (len(marks) == 1 and any(reading.group == mark for reading in sure)):
+            return marks.pop()
+        if mark in self.convention and marks <= {self.convention[mark]}:
+            return self.convention[mark]
+        raise CellError(index, say("tables.doubtful_mark", mark=mark))
+
+
+def pack(cells: Sequence[str]) -> str:
+    return END.join(cells) + END if cells else ""
+
+
+def _unpack(packed: str) -> list[str]:
+    cells = packed.split(END)
+    cells.pop()
+    return cells
+
+
+def _fraction(digits: str, scale: int, index: int) -> tuple[int, int]:
+    """The numerator and denominator of a numeral with a divisor or an exponent."""
+    if "/" in digits:
+        numerator, denominator = map(int, digits.split("/"))
+        if not denominator:
+            raise CellError(index, say("tables.zero_divisor"))
+        return numerator, denominator
+    mantissa, exponent = map(int, digits.lower().split("e"))
+    if abs(exponent) > MAX_DIGITS:
+        raise CellError(index, say("tables.large_exponent", limit=MAX_DIGITS))
+    return mantissa * 10 ** max(exponent, 0), scale * 10 ** max(-exponent, 0)
+
+
+def _why_no_number(shape: str) -> Message:
+    if numerals.is_gap(shape):
+        return say("tables.missing_value")
+    return say("tables.not_bare_number" if numerals.is_quantity(shape) else "tables.not_number")

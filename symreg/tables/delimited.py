@@ -1,0 +1,131 @@
+"""Text files: which sign separates the cells.
+
+General sniffers look at the pattern of separators alone, and so at times split decimal commas. Here a
+separator has to divide the header too, and the one that leaves the most digits in whole numbers wins.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from symreg.tables.column import END
+from symreg.tables.layout import HEAD, Row, assemble, filled, find_header, usual_width
+from symreg.tables.numerals import file_convention, is_number
+from symreg.tables.table import Table, row_error
+from symreg.wording import SymregError, say
+
+_SEPARATORS = "\t;|, "  # in order of preference; the space stands for any run of blanks
+_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_RULE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*|\|[-:| ]*-[-:| ]*")
+_ROW_NAME = re.compile(r'^"[^"]*"[\t;, ]')
+
+
+@dataclass(frozen=True)
+class _Split:
+    """The top of a file as one separator cuts it."""
+
+    separator: str
+    start: int  # the header's index
+    header: Row
+    body: list[Row]
+
+    def merit(self) -> tuple[bool, int, int]:
+        width = len(self.header)
+        digits = sum(sum(map(str.isdigit, cell)) for row in self.body for cell in row if is_number(cell))
+        return usual_width(self.body) == width, digits, sum(len(row) == width for row in self.body)
+
+
+def read_delimited(source: str, text: str) -> Table:
+    if END in text:
+        raise SymregError(say("tables.not_table", source=source))
+    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    separators = _SEPARATORS
+    if hint := _HINT.fullmatch(lines[0]):
+        separators, lines[0] = hint[1], ""
+    _blank_preamble(lines)
+    if not any(map(str.strip, lines)):
+        raise SymregError(say("tables.no_rows", source=source))
+    splits = [split for sign in separators if (split := _split(source, lines, sign)) and _divides(split)]
+    best = max(splits, key=_Split.merit, default=None) or _split(source, lines, END)
+    if best is None:
+        raise SymregError(say("tables.not_table", source=source))
+    _refuse_unit_after_comma(source, lines, best)
+    body = islice(_rows(source, lines, best.separator), best.start + 1, None)
+    convention = file_convention(chain.from_iterable(best.body), best.separator)
+    return assemble(source, best.header, best.start + 1, body, convention)
+
+
+def _blank_preamble(lines: list[str]) -> None:
+    """Blank the opening comments, and the rules of a Markdown or drawn table, keeping the line numbers."""
+    for index, line in enumerate(lines[:HEAD]):
+        if line.strip() and not line.startswith("# "):
+            break
+        # NumPy writes the header as the last comment, straight above the numbers.
+        below = re.split(r"[\s;,]+", "".join(lines[index + 1 : index + 2]).strip())
+        lines[index] = line[2:] if all(map(is_number, below)) else ""
+    rules = {line for line in [line for line in lines[:HEAD] if line.strip()][:5] if _RULE.fullmatch(line)}
+    if rules and '"' not in "".join(lines[:5]):
+        lines[:] = ["" if line in rules else line for line in lines]
+
+
+def _rows(source: str, lines: list[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    if separator != " " and '"' not in "".join(lines):
+        return (line.split(separator) for line in lines)
+    return _quoted_rows(source, lines, separator)
+
+
+def _quoted_rows(source: str, lines: list[str], separator: str) -> Iterator[Row]:
+    ended = (line + "\n" for line in lines)
+    done = 0
+    try:
+        for row in csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True):
+            yield row
+            done += 1
+    except csv.Error:
+        raise row_error(source, done + 1, say("tables.bad_quotes", limit=csv.field_size_limit())) from None
+
+
+def _split(source: str, lines: list[str], separator: str) -> _Split | None:
+    head: list[Row] = []
+    try:
+        head.extend(islice(_rows(source, lines[: 10 * HEAD], separator), HEAD))
+    except SymregError:
+        pass  # The rows above the fault will do; if this separator wins, reading the rest reports it.
+    if not any(map(filled, head)):
+        return None
+    start = find_header(head)
+    header, body = head[start], [row for row in head[start + 1 :] if filled(row)]
+    if usual_width(body) == len(header) + 1 and _has_row_names(lines[start + 1], separator, header, body):
+        header = ["", *header]
+    while len(header) > max(usual_width(body), 1) and not header[-1].strip():
+        header = header[:-1]
+    return _Split(separator, start, header, body)
+
+
+def _has_row_names(first_line: str, separator: str, header: Row, body: list[Row]) -> bool:
+    """R's write.table puts a name before each row and none above them."""
+    names = [row[0] for row in body]
+    if len(set(names)) < len(names) or not any(row[-1].strip() for row in body):
+        return False
+    if _ROW_NAME.match(first_line):
+        return True
+    counting = any(names == [str(first + i) for i in range(len(names))] for first in (0, 1))
+    return separator in "\t " and len(header) > 1 and (counting or not any(map(is_number, names)))
+
+
+def _divides(split: _Split) -> bool:
+    if split.separator == " " and re.search("[;|,]", "".join(split.header)):
+        return False
+    return len(split.header) > 1 and (split.separator != " " or usual_width(split.body) > 1)
+
+
+def _refuse_unit_after_comma(source: str, lines: list[str], split: _Split) -> None:
+    """`Цена, руб.` above `1,5` is how a Russian spreadsheet saves one column."""
+    header = lines[split.start]
+    one_number = all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(row)) for row in split.body)
+    if split.separator == "," and one_number and re.fullmatch(r'[^",]+, [а-я%][^",]*', header):
+        raise row_error(source, split.start + 1, say("tables.one_or_two", header=header))

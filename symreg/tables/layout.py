@@ -1,0 +1,106 @@
+"""From rows of cells, as a sheet or a text file has them, to a table: titles, header, body and notes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, zip_longest
+
+from symreg.tables.column import Column, pack
+from symreg.tables.numerals import SHAPE, is_gap, is_number
+from symreg.tables.table import Table, row_error, shortened
+from symreg.wording import SymregError, say
+
+Row = list[str]
+
+HEAD = 100  # rows that show a file's layout
+_CHUNK = 500  # rows turned into columns at once: few enough to stay in the processor's cache
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|(overall )?average|(общий )?итого?|всего|сумма|среднее):?")
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    widths = Counter(len(row) for row in reversed(rows) if filled(row))
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def find_header(head: Sequence[Row]) -> int:
+    """The first row with the most words above columns of numbers; failing those, the first well filled."""
+    # 1 for a number, -1 for a word, 0 for a gap.
+    kinds = [[1 if is_number(cell) else is_gap(cell.translate(SHAPE)) - 1 for cell in row] for row in head]
+    places = [index for index, row in enumerate(head) if filled(row)]
+    lower_half = [kinds[index] for index in places[len(places) // 2 :]]
+    numeric = [1 in cells and sum(cells) >= 0 for cells in zip_longest(*lower_half, fillvalue=0)]
+    widest = max(map(filled, head))
+
+    def merit(index: int) -> tuple[int, bool, bool]:
+        labels = sum(kind < 0 and above for kind, above in zip(kinds[index], numeric, strict=False))
+        set_apart = index - 1 not in places and index + 1 in places and 1 not in kinds[index]
+        return labels, 2 * filled(head[index]) > widest, bool(labels) and set_apart
+
+    # Nothing below a full row of data can be the header.
+    data = (i for i in places if 1 in kinds[i] and merit(i)[:2] == (0, True) and filled(head[i]) == widest)
+    last = next(data, places[-1])
+    return max((index for index in places if index <= last), key=merit)
+
+
+def assemble(
+    source: str, header: Row, header_row: int, body: Iterator[Row], convention: Mapping[str, str]
+) -> Table:
+    """The table under a header. Columns without a name, such as row labels, are left out."""
+    if all(is_number(cell) for cell in header if cell.strip()):
+        raise row_error(source, header_row, say("tables.no_header"))
+    pieces: list[list[str]] = [[] for _ in header]
+    numbers: list[int] = []
+    last: Row = []
+    for chunk_numbers, chunk in _chunks(source, len(header), header_row + 1, body):
+        numbers += chunk_numbers
+        last = chunk[-1]
+        for piece, cells in zip(pieces, zip(*chunk, strict=True), strict=True):
+            piece.append(pack(cells))
+    if not numbers:
+        raise SymregError(say("tables.no_rows", source=source))
+    columns = [Column("".join(piece), convention) for piece in pieces]
+    _refuse_total(source, numbers[-1], last, columns)
+    named = [index for index, name in enumerate(header) if name.strip()]
+    return Table(source, tuple(header[i].strip() for i in named), tuple(columns[i] for i in named), numbers)
+
+
+def _chunks(
+    source: str, width: int, start: int, body: Iterator[Row]
+) -> Iterator[tuple[list[int], list[Row]]]:
+    """The rows of data with their numbers, all of the header's width."""
+    gap = False
+    while chunk := list(islice(body, _CHUNK)):
+        numbers = list(range(start, start + len(chunk)))
+        start += len(chunk)
+        if set(map(len, chunk)) == {width} and all(map(str.strip, map("".join, chunk))):
+            gap = False
+            yield numbers, chunk
+            continue
+        kept = {}
+        for number, row in zip(numbers, chunk, strict=True):
+            text = "".join(row).strip()
+            # A blank line among one column's cells is a missing value, but skipping it drops just that.
+            if not text or (len(row) == 1 < width and (text[0] == "#" or (gap and _is_prose(text)))):
+                gap = True
+                continue
+            if len(row) < width or filled(row[width:]):
+                key = "tables.few_cells" if len(row) < width else "tables.many_cells"
+                raise row_error(source, number, say(key, cells=len(row), width=width))
+            gap, kept[number] = False, row[:width]
+        if kept:
+            yield list(kept), list(kept.values())
+
+
+def _is_prose(text: str) -> bool:
+    return text[0].isalpha() or text[0] == "*"
+
+
+def _refuse_total(source: str, number: int, row: Row, columns: Sequence[Column]) -> None:
+    """A last row of totals would pass for one more observation."""
+    label, column = next((cell, column) for cell, column in zip(row, columns, strict=True) if cell.strip())
+    if _TOTAL.fullmatch(label.strip().casefold()) and column.texts().count(label) == 1:
+        raise row_error(source, number, say("tables.total", label=shortened(label)))

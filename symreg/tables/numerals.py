@@ -1,0 +1,92 @@
+"""How numbers are spelled in cells.
+
+A cell's *shape* is its text with every digit turned into 0. A long column has only a few shapes, so the
+questions here are asked once a shape rather than once a cell.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+SHAPE = str.maketrans("123456789−–\xa0\u202f\u2009\t’Е", "000000000--    'E")
+# What is left of a numeral is what `int` reads, apart from an exponent or a divisor.
+DIGITS = str.maketrans("−–Е", "--E", ".,'’ \xa0\u202f\u2009\t")
+
+MISSING = frozenset({"", "NA", "NaN", "<NA>", "#N/A", "#Н/Д"})
+# Among words, these may be categories; among numbers they cannot.
+_NO_NUMBER = {word.casefold() for word in MISSING} | {"n/a", "null", "none", "н/д", "-", "—", ".", "..", "…"}
+
+_NUMERAL = {
+    mark: re.compile(
+        rf"'?[+-]?(?=[{mark}]?0)(?:0*|0{{1,3}}(?P<group>[{other} '])000(?:(?P=group)000)*)"
+        rf"(?:(?P<mark>[{mark}])(?P<places>0*))?(?P<tail>[eE][+-]?0+)?|'?[+-]?0+ ?(?P<over>/) ?0+"
+    )
+    for mark, other in (".,", ",.")
+}
+_QUANTITY = re.compile(
+    r"[-+(]?[$€£₽]? ?-?0[0., ']*(?:\)|[%$€£₽°]\w?| [^\W\d]+\.?|р\.?)?"  # 12 %, $5, 3 kg, (7)
+    r"|0+([-/])0+\1[0:. TZ+-]+|0+:0[0:.]*|00?[.-][^\W\d]{3}|[^\W\d]{3}\.00"  # dates and times
+    r"|[+-]?inf(?:inity)?|#.+[!?]",  # the results of failed formulas
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    places: int
+    marks: frozenset[str]  # the decimal mark that this reading shows to be in use, if any
+    group: str
+    plain: bool  # neither an exponent nor a divisor
+
+
+@lru_cache(maxsize=4096)
+def readings(shape: str) -> Mapping[str, Reading]:
+    """The shape under each decimal mark that makes a number of it."""
+    found = {}
+    for mark, pattern in _NUMERAL.items():
+        if match := pattern.fullmatch(shape.strip()):
+            group = match["group"] or ""
+            shown = mark if match["mark"] or group in (".", ",") else ""
+            if not (group and match["tail"]):
+                plain = not (match["tail"] or match["over"])
+                found[mark] = Reading(len(match["places"] or ""), frozenset(shown), group, plain)
+    return found
+
+
+def is_number(cell: str) -> bool:
+    return bool(readings(cell.translate(SHAPE)))
+
+
+def is_gap(shape: str) -> bool:
+    """Whether, in a column of numbers, this stands for a missing one."""
+    return shape.strip().casefold() in _NO_NUMBER
+
+
+def is_quantity(shape: str) -> bool:
+    """A number, or something that would be wrong to take for a category: an amount, a date."""
+    return bool(readings(shape) or _QUANTITY.fullmatch(shape.strip()))
+
+
+def doubtful_mark(shape: str) -> str:
+    """The mark in 1,234 or 1.234, which may be decimal or may group thousands; otherwise nothing."""
+    if len(set(readings(shape).values())) < 2:
+        return ""
+    return "," if "," in shape else "."
+
+
+def sure_readings(shapes: Iterable[str]) -> set[Reading]:
+    return {reading for shape in shapes if not doubtful_mark(shape) for reading in readings(shape).values()}
+
+
+def file_convention(cells: Iterable[str], separator: str) -> dict[str, str]:
+    """For each doubtful mark that the file's other cells settle, the decimal mark to read it under."""
+    shapes = {cell.translate(SHAPE) for cell in cells}
+    marks = {mark for reading in sure_readings(shapes) for mark in reading.marks}
+    if marks == {","}:
+        return {",": ","} if separator == ";" else {".": ".", ",": ","}
+    if marks == {"."} and separator == ",":
+        return {".": ".", ",": "."}
+    if not marks and separator == ";":
+        return {".": ".", ",": ","}
+    return {".": "."}

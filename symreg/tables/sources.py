@@ -1,0 +1,133 @@
+"""Where tables come from: text files, workbooks, mappings and data frames."""
+
+import os
+from collections.abc import Iterable, Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+from symreg.tables.column import END, Column, pack
+from symreg.tables.delimited import read_delimited
+from symreg.tables.layout import HEAD, assemble, filled, find_header
+from symreg.tables.table import Table
+from symreg.wording import SymregError, say
+
+
+class Frame(Protocol):
+    """What pandas and Polars frames have in common."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    def __getitem__(self, name: Any, /) -> Any: ...
+
+
+TableSource: TypeAlias = str | os.PathLike[str] | Table | Mapping[str, Any] | Frame
+
+MAX_BYTES = 2**30
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(source: TableSource) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return _read_file(Path(source))
+    if hasattr(source, "items"):  # a mapping or a pandas frame
+        return _from_columns(source.items())
+    if hasattr(source, "get_columns"):  # a Polars frame
+        return _from_columns((series.name, series) for series in source.get_columns())
+    raise SymregError(say("tables.not_source", kind=type(source).__name__))
+
+
+def _read_file(path: Path) -> Table:
+    source = str(path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise SymregError(say("tables.no_file", source=source)) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise SymregError(say("tables.unreadable", source=source, reason=reason)) from None
+    if len(data) > MAX_BYTES:
+        raise SymregError(say("tables.too_large", source=source, limit=MAX_BYTES // 2**30))
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        return _read_workbook(source, data)
+    text = _decode(source, data)
+    del data
+    return read_delimited(source, text)
+
+
+def _decode(source: str, data: bytes) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        return data.decode(encoding or "")
+    except (LookupError, UnicodeError):
+        raise SymregError(say("tables.not_table", source=source)) from None
+
+
+def _read_workbook(source: str, data: bytes) -> Table:
+    """The first visible sheet that has more than a row."""
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+    def text(value: object) -> str:
+        return value.value if isinstance(value, CellError) else _text(value)
+
+    try:
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
+        sheet = next((sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height > 1), None)
+        values = sheet.to_python(preserve_errors=True) if sheet else []
+    except CalamineError as error:
+        raise SymregError(say("tables.unreadable", source=source, reason=error)) from None
+    head = [list(map(text, row)) for row in values[:HEAD]]
+    if not (sheet and sheet.start and any(map(filled, head))):
+        raise SymregError(say("tables.no_rows", source=source))
+    start = find_header(head)
+    body = (list(map(text, row)) for row in values[start + 1 :])
+    return assemble(source, head[start], sheet.start[0] + start + 1, body, {".": "."})
+
+
+def _from_columns(items: Iterable[tuple[object, Any]]) -> Table:
+    source = say("tables.data")
+    names, columns, length = list[str](), list[Column](), 0
+    for name, values in items:
+        cells = _cells(str(name), values)
+        if names and len(cells) != length:
+            lengths = {"first": names[0], "length": length, "name": name, "cells": len(cells)}
+            raise SymregError(say("tables.unequal_columns", **lengths))
+        categorical = str(getattr(values, "dtype", "")).lower().startswith(("categor", "enum"))
+        names.append(str(name))
+        columns.append(Column(pack(cells), categorical=categorical))
+        length = len(cells)
+    if not length:
+        raise SymregError(say("tables.no_rows", source=source))
+    return Table(source, tuple(names), tuple(columns), range(1, length + 1))
+
+
+def _cells(name: str, values: Any) -> list[str]:
+    ordered = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set | frozenset)
+    if not ordered or getattr(values, "ndim", 1) != 1:
+        raise SymregError(say("tables.not_column", name=name))
+    if str(getattr(values, "dtype", "")).lower().startswith(("float16", "float32")):
+        # As a Python float, a single-precision 0.1 would be 0.10000000149011612.
+        values = values.to_numpy() if hasattr(values, "to_numpy") else values
+    elif hasattr(values, "tolist"):
+        values = values.tolist()
+    try:
+        return list(map(_text, values))
+    except ValueError as error:  # Python refuses to write an integer of thousands of digits.
+        raise SymregError(say("tables.unreadable", source=name, reason=error)) from None
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return float.__repr__(value).removesuffix(".0") if value == value else ""
+    if isinstance(value, str):
+        return value.replace(END, "\ufffd")
+    text = str(value)
+    return {"None": "", "nan": "", "NaT": "", "<NA>": "", "True": "1", "False": "0"}.get(text, text)

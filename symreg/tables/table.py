@@ -1,0 +1,94 @@
+"""Named columns, with the rows' places in the source."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+from symreg.tables.column import CellError, Column, Numbers
+from symreg.wording import Message, SymregError, say
+
+__all__ = ["Numbers", "Table", "row_error", "shortened"]
+
+_LOOK_ALIKES = str.maketrans("авеёкмнорстух", "abeekmhopctyx")
+_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str | Message  # how messages name the file or frame
+    names: tuple[str, ...]
+    columns: tuple[Column, ...] = field(repr=False)
+    rows: Sequence[int] = field(repr=False)  # each row's number in the source
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def has(self, name: str) -> bool:
+        """Whether a column answers to the name. If several do, `find` says so."""
+        return bool(self._matches(name))
+
+    def find(self, name: str) -> str:
+        """The column's own name: exact, or up to case, spacing and look-alike letters."""
+        return self.names[self._position(name)]
+
+    def texts(self, name: str) -> Sequence[str]:
+        return self._column(name).texts()
+
+    def is_text(self, name: str) -> bool:
+        """Whether the column holds categories. One of numbers with a typing slip does not."""
+        return self._column(name).is_text
+
+    def complete(self, names: Iterable[str]) -> "Table":
+        """Without the rows that miss a value in any of these columns."""
+        gaps = {index for name in names for index in self._column(name).missing()}
+        if not gaps:
+            return self
+        wanted = [index not in gaps for index in range(len(self))]
+        columns = tuple(column.keep(wanted) for column in self.columns)
+        return replace(self, columns=columns, rows=list(compress(self.rows, wanted)))
+
+    def numbers(self, name: str) -> Numbers:
+        try:
+            return self._column(name).numbers()
+        except CellError as error:
+            place = {"source": self.source, "row": self.rows[error.index], "column": self.find(name)}
+            value = shortened(self.texts(name)[error.index])
+            raise SymregError(say("tables.in_cell", **place, value=value, cause=error.cause)) from None
+
+    def _column(self, name: str) -> Column:
+        return self.columns[self._position(name)]
+
+    def _matches(self, name: str) -> list[int]:
+        for key in (str, str.strip, _folded):
+            wanted = key(name)
+            if found := [index for index, own in enumerate(self.names) if key(own) == wanted]:
+                return found
+        return []
+
+    def _position(self, name: str) -> int:
+        matches = self._matches(name)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise SymregError(say("tables.same_name", source=self.source, name=name, count=len(matches)))
+        from difflib import get_close_matches
+
+        names = [shortened(own) for own in self.names[:_LISTED]] + ["…"] * (len(self.names) > _LISTED)
+        folded = {_folded(own): own for own in self.names}
+        close = get_close_matches(_folded(name), folded, n=1, cutoff=0.5)
+        hint = say("tables.nearest", name=folded[close[0]]) if close else ""
+        raise SymregError(say("tables.no_column", source=self.source, name=name, hint=hint, names=names))
+
+
+def row_error(source: str, row: int, cause: Message) -> SymregError:
+    return SymregError(say("tables.in_row", source=source, row=row, cause=cause))
+
+
+def shortened(text: str) -> str:
+    shown = "".join(char if char.isprintable() else " " for char in text[:60]).strip()
+    return shown + "…" * (len(text) > 60)
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).translate(_LOOK_ALIKES)
