@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import compress, count
 from math import lcm
 from operator import mul
+from sys import intern
 
 from symreg.tables import numerals
 from symreg.wording import Message, say
@@ -69,29 +70,26 @@ class Column:
         return list(compress(count(), map(gaps.__contains__, shapes))) if gaps else []
 
     def numbers(self) -> Numbers:
-        shapes, distinct = self._shapes
-        readings = self._readings()
+        """Each cell is its digits, read as an integer, times a unit that it shares with many others."""
+        shapes, readings = self._shapes[0], self._readings()
         digits = _unpack(self.packed.translate(numerals.DIGITS))
-        scales = {shape: 10**reading.places for shape, reading in readings.items()}
-        special = {shape for shape in distinct if not readings[shape].plain}
-        fractions = {
-            index: _fraction(digits[index], scales[shapes[index]], index)
-            for index in (compress(count(), map(special.__contains__, shapes)) if special else ())
-        }
-        common = max((scales[shape] for shape in distinct if shape not in special), default=1)
-        for index, (_, denominator) in fractions.items():
-            digits[index] = "0"
-            common = lcm(common, denominator)
-            if common > _DENOMINATOR_LIMIT:
-                raise CellError(index, say("tables.long_denominator", limit=MAX_DIGITS))
-        factors = {shape: common // scale for shape, scale in scales.items()}
+        keys, units = shapes, {shape: (1, 10**reading.places) for shape, reading in readings.items()}
+        common = max(denominator for _, denominator in [(1, 1), *units.values()])
+        if tails := {shape: reading.tail for shape, reading in readings.items() if reading.tail}:
+            keys = shapes.copy()
+            for index in compress(count(), map(tails.__contains__, shapes)):
+                shape, cell = shapes[index], digits[index]
+                digits[index], tail = cell[: -tails[shape]], cell[-tails[shape] :]
+                keys[index] = key = intern(shape + tail)
+                if key not in units:
+                    units[key] = _unit(tail, units[shape][1], index)
+                    common = lcm(common, units[key][1])
+                    if common > _DENOMINATOR_LIMIT:
+                        raise CellError(index, say("tables.long_denominator", limit=MAX_DIGITS))
+        factors = {key: numerator * common // denominator for key, (numerator, denominator) in units.items()}
         if set(factors.values()) == {1}:
-            numerators = list(map(int, digits))
-        else:
-            numerators = list(map(mul, map(int, digits), map(factors.__getitem__, shapes)))
-        for index, (numerator, denominator) in fractions.items():
-            numerators[index] = numerator * (common // denominator)
-        return Numbers(numerators, common)
+            return Numbers(list(map(int, digits)), common)
+        return Numbers(list(map(mul, map(int, digits), map(factors.__getitem__, keys))), common)
 
     def _readings(self) -> dict[str, numerals.Reading]:
         shapes, distinct = self._shapes
@@ -131,17 +129,16 @@ def _unpack(packed: str) -> list[str]:
     return cells
 
 
-def _fraction(digits: str, scale: int, index: int) -> tuple[int, int]:
-    """The numerator and denominator of a numeral with a divisor or an exponent."""
-    if "/" in digits:
-        numerator, denominator = map(int, digits.split("/"))
-        if not denominator:
+def _unit(tail: str, scale: int, index: int) -> tuple[int, int]:
+    """1/scale under a divisor such as `/3` or an exponent such as `e-5`, as numerator and denominator."""
+    value = int(tail[1:])
+    if tail[0] == "/":
+        if not value:
             raise CellError(index, say("tables.zero_divisor"))
-        return numerator, denominator
-    mantissa, exponent = map(int, digits.lower().split("e"))
-    if abs(exponent) > MAX_DIGITS:
+        return 1, value
+    if abs(value) > MAX_DIGITS:
         raise CellError(index, say("tables.large_exponent", limit=MAX_DIGITS))
-    return mantissa * 10 ** max(exponent, 0), scale * 10 ** max(-exponent, 0)
+    return 10 ** max(value, 0), scale * 10 ** max(-value, 0)
 
 
 def _why_no_number(shape: str) -> Message:

@@ -7,6 +7,7 @@ separator has to divide the header too, and the one that leaves the most digits 
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -17,8 +18,9 @@ from symreg.tables.table import Table, row_error
 from symreg.wording import SymregError, say
 
 _SEPARATORS = "\t;|, "  # in order of preference; the space stands for any run of blanks
-_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_RULE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*|\|[-:| ]*-[-:| ]*")
+_HINT = re.compile(r'"?sep=([^"])"?[,;\t]*', re.IGNORECASE)
+_COMMENT = re.compile(r"# (?!of )")  # "# of children" names a column
+_RULE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*|\|[:| ]*-[-:| ]*|```\w*\s*")
 _ROW_NAME = re.compile(r'^"[^"]*"[\t;, ]')
 
 
@@ -49,7 +51,10 @@ def read_delimited(source: str, text: str) -> Table:
         raise SymregError(say("tables.no_rows", source=source))
     splits = [split for sign in separators if (split := _split(source, lines, sign)) and _divides(split)]
     best = max(splits, key=_Split.merit, default=None) or _split(source, lines, END)
-    if best is None:
+    if best is None:  # no separator gets past the first row
+        row = next(number for number, line in enumerate(lines, 1) if line.strip())
+        if '"' in lines[row - 1]:
+            raise _quote_error(source, row)
         raise SymregError(say("tables.not_table", source=source))
     _refuse_unit_after_comma(source, lines, best)
     body = islice(_rows(source, lines, best.separator), best.start + 1, None)
@@ -58,16 +63,16 @@ def read_delimited(source: str, text: str) -> Table:
 
 
 def _blank_preamble(lines: list[str]) -> None:
-    """Blank the opening comments, and the rules of a Markdown or drawn table, keeping the line numbers."""
+    """Blank the opening comments, and the rules and fences around a Markdown table, keeping line numbers."""
     for index, line in enumerate(lines[:HEAD]):
-        if line.strip() and not line.startswith("# "):
+        if line.strip() and not _COMMENT.match(line):
             break
         # NumPy writes the header as the last comment, straight above the numbers.
         below = re.split(r"[\s;,]+", "".join(lines[index + 1 : index + 2]).strip())
         lines[index] = line[2:] if all(map(is_number, below)) else ""
     rules = {line for line in [line for line in lines[:HEAD] if line.strip()][:5] if _RULE.fullmatch(line)}
-    if rules and '"' not in "".join(lines[:5]):
-        lines[:] = ["" if line in rules else line for line in lines]
+    if rules:
+        lines[:] = ["" if line in rules or line == "```" else line for line in lines]
 
 
 def _rows(source: str, lines: list[str], separator: str) -> Iterator[Row]:
@@ -86,15 +91,18 @@ def _quoted_rows(source: str, lines: list[str], separator: str) -> Iterator[Row]
             yield row
             done += 1
     except csv.Error:
-        raise row_error(source, done + 1, say("tables.bad_quotes", limit=csv.field_size_limit())) from None
+        raise _quote_error(source, done + 1) from None
+
+
+def _quote_error(source: str, row: int) -> SymregError:
+    return row_error(source, row, say("tables.bad_quotes", limit=csv.field_size_limit()))
 
 
 def _split(source: str, lines: list[str], separator: str) -> _Split | None:
     head: list[Row] = []
-    try:
+    # The rows above a fault will do: if this separator wins, reading the rest reports it.
+    with suppress(SymregError):
         head.extend(islice(_rows(source, lines[: 10 * HEAD], separator), HEAD))
-    except SymregError:
-        pass  # The rows above the fault will do; if this separator wins, reading the rest reports it.
     if not any(map(filled, head)):
         return None
     start = find_header(head)

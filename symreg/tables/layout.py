@@ -13,8 +13,11 @@ from symreg.wording import SymregError, say
 Row = list[str]
 
 HEAD = 100  # rows that show a file's layout
+_FOOT = 5  # last rows, where totals may stand
 _CHUNK = 500  # rows turned into columns at once: few enough to stay in the processor's cache
-_TOTAL = re.compile(r"((grand )?totals?|sum|mean|(overall )?average|(общий )?итого?|всего|сумма|среднее):?")
+_TOTAL = re.compile(
+    r"((grand )?totals?|sum|mean|(overall )?average|(общий )?итог|(итого|всего)( по .+)?|сумма|среднее):?"
+)
 
 
 def filled(row: Row) -> int:
@@ -33,15 +36,20 @@ def find_header(head: Sequence[Row]) -> int:
     places = [index for index, row in enumerate(head) if filled(row)]
     lower_half = [kinds[index] for index in places[len(places) // 2 :]]
     numeric = [1 in cells and sum(cells) >= 0 for cells in zip_longest(*lower_half, fillvalue=0)]
-    widest = max(map(filled, head))
+    width = usual_width(head)
+    widest = min(max(map(filled, head)), width)
 
-    def merit(index: int) -> tuple[int, bool, bool]:
+    def merit(index: int) -> tuple[int, bool, int]:
         labels = sum(kind < 0 and above for kind, above in zip(kinds[index], numeric, strict=False))
         set_apart = index - 1 not in places and index + 1 in places and 1 not in kinds[index]
-        return labels, 2 * filled(head[index]) > widest, bool(labels) and set_apart
+        return (
+            labels,
+            2 * filled(head[index]) > widest,
+            labels and 2 * (len(head[index]) == width) + set_apart,
+        )
 
     # Nothing below a full row of data can be the header.
-    data = (i for i in places if 1 in kinds[i] and merit(i)[:2] == (0, True) and filled(head[i]) == widest)
+    data = (i for i in places if 1 in kinds[i] and merit(i)[:2] == (0, True) and filled(head[i]) >= widest)
     last = next(data, places[-1])
     return max((index for index in places if index <= last), key=merit)
 
@@ -54,16 +62,17 @@ def assemble(
         raise row_error(source, header_row, say("tables.no_header"))
     pieces: list[list[str]] = [[] for _ in header]
     numbers: list[int] = []
-    last: Row = []
+    last: list[Row] = []
     for chunk_numbers, chunk in _chunks(source, len(header), header_row + 1, body):
         numbers += chunk_numbers
-        last = chunk[-1]
+        last = (last + chunk)[-_FOOT:]
         for piece, cells in zip(pieces, zip(*chunk, strict=True), strict=True):
             piece.append(pack(cells))
     if not numbers:
         raise SymregError(say("tables.no_rows", source=source))
     columns = [Column("".join(piece), convention) for piece in pieces]
-    _refuse_total(source, numbers[-1], last, columns)
+    for number, row in zip(numbers[-_FOOT:], last, strict=True):
+        _refuse_total(source, number, row, columns)
     named = [index for index, name in enumerate(header) if name.strip()]
     return Table(source, tuple(header[i].strip() for i in named), tuple(columns[i] for i in named), numbers)
 
@@ -100,7 +109,8 @@ def _is_prose(text: str) -> bool:
 
 
 def _refuse_total(source: str, number: int, row: Row, columns: Sequence[Column]) -> None:
-    """A last row of totals would pass for one more observation."""
+    """A row of totals would pass for one more observation."""
     label, column = next((cell, column) for cell, column in zip(row, columns, strict=True) if cell.strip())
-    if _TOTAL.fullmatch(label.strip().casefold()) and column.texts().count(label) == 1:
+    is_total = _TOTAL.fullmatch(label.strip().casefold()) and any(map(is_number, row))
+    if is_total and column.texts().count(label) == 1:
         raise row_error(source, number, say("tables.total", label=shortened(label)))

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-SHAPE = str.maketrans("123456789−–\xa0\u202f\u2009\t’Е", "000000000--    'E")
-# What is left of a numeral is what `int` reads, apart from an exponent or a divisor.
-DIGITS = str.maketrans("−–Е", "--E", ".,'’ \xa0\u202f\u2009\t")
+_BLANKS = " \xa0\u202f\u2009\t\n\r"
+SHAPE = str.maketrans("123456789−–’Е" + _BLANKS, "000000000--'E" + " " * len(_BLANKS))
+# What is left of a numeral is what `int` reads, and then its exponent or divisor.
+DIGITS = str.maketrans("−–Е", "--E", ".,'’" + _BLANKS)
 
 MISSING = frozenset({"", "NA", "NaN", "<NA>", "#N/A", "#Н/Д"})
 # Among words, these may be categories; among numbers they cannot.
@@ -20,12 +21,12 @@ _NO_NUMBER = {word.casefold() for word in MISSING} | {"n/a", "null", "none", "н
 _NUMERAL = {
     mark: re.compile(
         rf"'?[+-]?(?=[{mark}]?0)(?:0*|0{{1,3}}(?P<group>[{other} '])000(?:(?P=group)000)*)"
-        rf"(?:(?P<mark>[{mark}])(?P<places>0*))?(?P<tail>[eE][+-]?0+)?|'?[+-]?0+ ?(?P<over>/) ?0+"
+        rf"(?:(?P<mark>[{mark}])(?P<places>0*))?(?P<tail>[eE][+-]?0+)?|'?[+-]?0+(?P<over>/0+)"
     )
     for mark, other in (".,", ",.")
 }
 _QUANTITY = re.compile(
-    r"[-+(]?[$€£₽]? ?-?0[0., ']*(?:\)|[%$€£₽°]\w?| [^\W\d]+\.?|р\.?)?"  # 12 %, $5, 3 kg, (7)
+    r"[-+(]?(?:[$€£₽] ?-?)?[.,]?0[0., ']*(?:\)|[%$€£₽°]\w?| [^\W\d]+\.?|р\.?)?"  # 12 %, $5, 3 kg, (7)
     r"|0+([-/])0+\1[0:. TZ+-]+|0+:0[0:.]*|00?[.-][^\W\d]{3}|[^\W\d]{3}\.00"  # dates and times
     r"|[+-]?inf(?:inity)?|#.+[!?]",  # the results of failed formulas
     re.IGNORECASE,
@@ -37,7 +38,7 @@ class Reading:
     places: int
     marks: frozenset[str]  # the decimal mark that this reading shows to be in use, if any
     group: str
-    plain: bool  # neither an exponent nor a divisor
+    tail: int  # the length of its exponent or divisor
 
 
 @lru_cache(maxsize=4096)
@@ -45,12 +46,12 @@ def readings(shape: str) -> Mapping[str, Reading]:
     """The shape under each decimal mark that makes a number of it."""
     found = {}
     for mark, pattern in _NUMERAL.items():
-        if match := pattern.fullmatch(shape.strip()):
+        if match := pattern.fullmatch(shape.strip(" ")):
             group = match["group"] or ""
             shown = mark if match["mark"] or group in (".", ",") else ""
             if not (group and match["tail"]):
-                plain = not (match["tail"] or match["over"])
-                found[mark] = Reading(len(match["places"] or ""), frozenset(shown), group, plain)
+                tail = len(match["tail"] or match["over"] or "")
+                found[mark] = Reading(len(match["places"] or ""), frozenset(shown), group, tail)
     return found
 
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from symreg.tables.column import END, Column, pack
 from symreg.tables.delimited import read_delimited
-from symreg.tables.layout import HEAD, assemble, filled, find_header
+from symreg.tables.layout import HEAD, Row, assemble, filled, find_header
 from symreg.tables.table import Table
 from symreg.wording import SymregError, say
 
@@ -25,7 +25,8 @@ class Frame(Protocol):
 TableSource: TypeAlias = str | os.PathLike[str] | Table | Mapping[str, Any] | Frame
 
 MAX_BYTES = 2**30
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
+# One legacy code page only: with more, a few Russian words among Latin ones are misdetected.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -63,32 +64,38 @@ def _read_file(path: Path) -> Table:
 def _decode(source: str, data: bytes) -> str:
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="cp1251"
+    )
     try:
-        return data.decode(encoding or "")
+        return data.decode(found["encoding"] or "")
     except (LookupError, UnicodeError):
         raise SymregError(say("tables.not_table", source=source)) from None
 
 
 def _read_workbook(source: str, data: bytes) -> Table:
-    """The first visible sheet that has more than a row."""
+    """The first visible sheet with rows and several columns, which passes over a cover; else with one."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-    def text(value: object) -> str:
-        return value.value if isinstance(value, CellError) else _text(value)
+    def texts(row: Iterable[object]) -> Row:
+        return [value.value if isinstance(value, CellError) else _text(value) for value in row]
 
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
-        sheet = next((sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height > 1), None)
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+        sheets = [sheet for sheet in loaded if sheet.height > 1]
+        sheet = max(sheets, key=lambda sheet: sheet.width > 1, default=None)
         values = sheet.to_python(preserve_errors=True) if sheet else []
     except CalamineError as error:
         raise SymregError(say("tables.unreadable", source=source, reason=error)) from None
-    head = [list(map(text, row)) for row in values[:HEAD]]
+    head = list(map(texts, values[:HEAD]))
     if not (sheet and sheet.start and any(map(filled, head))):
         raise SymregError(say("tables.no_rows", source=source))
+    if len(sheets) > 1:
+        source = f"{source} [{sheet.name}]"
     start = find_header(head)
-    body = (list(map(text, row)) for row in values[start + 1 :])
+    body = map(texts, values[start + 1 :])
     return assemble(source, head[start], sheet.start[0] + start + 1, body, {".": "."})
 
 

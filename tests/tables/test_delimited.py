@@ -1,0 +1,170 @@
+import csv
+import io
+from fractions import Fraction as F
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from symreg.wording import SymregError
+
+X, Y = [F(3, 2), 2, F(-1, 4)], [10, F(1, 2), 4]
+SEEDED = settings(
+    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+
+FORMS = {
+    "clean": "x,y\n1.5,10\n2,0.5\n-0.25,4\n",
+    "crlf, no last line end": "x,y\r\n1.5,10\r\n2,0.5\r\n-0.25,4",
+    "cr": "x,y\r1.5,10\r2,0.5\r-0.25,4\r",
+    "doubled line ends": "x,y\r\r\n1.5,10\r\r\n2,0.5\r\r\n-0.25,4\r\r\n",
+    "semicolons": "x;y\n1,5;10\n2;0,5\n-0,25;4\n",
+    "tabs": "x\ty\n1,5\t10\n2\t0,5\n-0,25\t4\n",
+    "pipes": "x|y\n1,5|10\n2|0,5\n-0,25|4\n",
+    "blanks": "  x     y\n 1,5 \t 10\n 2   0,5\n-0,25 4  \n",
+    "aligned by tabs": "x\t\ty\n1.5\t10\n2\t\t0.5\n-0.25\t4\n",
+    "quoted decimal commas": 'x,y\n"1,5",10\n2,"0,5"\n"-0,25",4\n',
+    "spaces after commas": "x, y\n1.5, 10\n2, 0.5\n-0.25, 4\n",
+    "sep line": "sep=;\nx;y\n1,5;10\n2;0,5\n-0,25;4\n",
+    "title": "Prices, by year\nx;y\n1,5;10\n2;0,5\n-0,25;4\n",
+    "title over commas": "Table 1\nx,y\n1.5,10\n2,0.5\n-0.25,4\n",
+    "title with a comma": "Prices, roubles\n\nx,y\n1.5,10\n2,0.5\n-0.25,4\n",
+    "title over blanks": "Prices, by year\nx y\n1.5 10\n2 0.5\n-0.25 4\n",
+    "metadata": "Report;\nYear;2024\n;\nx;y\n1,5;10\n2;0,5\n-0,25;4\n",
+    "empty rows and columns": ";;;;\n;x;;y;\n;1,5;;10;\n;;;;\n\n;2;;0,5;\n;-0,25;;4;\n;;;;\n",
+    "trailing separators": "x,y\n1.5,10,\n2,0.5,\n-0.25,4,\n",
+    "trailing separator in the header": "x,y,\n1.5,10\n2,0.5\n-0.25,4\n",
+    "comments": "# made by hand, today\nx,y\n1.5,10\n# checked\n2,0.5\n-0.25,4\n",
+    "footnote": "x,y\n1.5,10\n2,0.5\n-0.25,4\n\nSource: a survey\n",
+    "numpy savetxt": "# x y\n1.5e+00 1.0e+01\n2.0e+00 5.0e-01\n-2.5e-01 4.0e+00\n",
+    "write.csv": '"","x","y"\n"1",1.5,10\n"2",2,0.5\n"3",-0.25,4\n',
+    "write.csv2": '"";"x";"y"\n"1";1,5;10\n"2";2;0,5\n"3";-0,25;4\n',
+    "write.table": '"x" "y"\n"1" 1.5 10\n"5" 2 0.5\n"9" -0.25 4\n',
+    "write.table with commas": '"x","y"\n"Mazda RX4",1.5,10\n"b",2,0.5\n"c",-0.25,4\n',
+    "write.table unquoted": "x\ty\na\t1.5\t10\nb\t2\t0.5\nc\t-0.25\t4\n",
+    "printed frame": "      x    y\n1  1.50 10.0\n2  2.00  0.5\n3 -0.25  4.0\n",
+    "pandas index": ",x,y\n0,1.5,10\n1,2,0.5\n2,-0.25,4\n",
+    "markdown": "| x | y |\n|--:|:-:|\n| 1,5 | 10 |\n| 2 | 0,5 |\n| -0,25 | 4 |\n",
+    "markdown, open": "x | y\n--- | ---\n1.5 | 10\n2 | 0.5\n-0.25 | 4\n",
+    "fenced": "```csv\nx,y\n1.5,10\n2,0.5\n-0.25,4\n```\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_table(form, table_of, values):
+    table = table_of(FORMS[form])
+    assert table.names == ("x", "y")
+    assert (values(table, "x"), values(table, "y")) == (X, Y)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1251"])
+@pytest.mark.parametrize("names", [("Цена, руб.", "Объём продаж"), ("х", "у"), ("год", "ВВП")])
+def test_encodings(encoding, names, table_of, values):
+    table = table_of(";".join(names) + "\r\n1,5;10\r\n2;0,5\r\n-0,25;4\r\n", encoding)
+    assert table.names == names
+    assert [values(table, name) for name in names] == [X, Y]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_first_letter_beyond_ascii_may_come_late(encoding, table_of):
+    table = table_of("x,city\n" + "1,Omsk\n" * 40_000 + "2,Москва\n", encoding)
+    assert table.texts("city")[-1] == "Москва"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("y\n1,5\n2,5\n3,5\n", [F(3, 2), F(5, 2), F(7, 2)]),
+        ("y\n1,5\n2\n", [F(3, 2), 2]),
+        ('"y"\n"1,5"\n"2,5"\n', [F(3, 2), F(5, 2)]),
+        ("y\n1 200\n2 300\n", [1200, 2300]),
+        ("Net income\n1 200,5\n7\n8\n", [F(2401, 2), 7, 8]),
+        ('"Цена, руб."\n1,5\n2,5\n', [F(3, 2), F(5, 2)]),
+        ('"y"\n"1" 5\n"2" 7\n', [5, 7]),
+        ("Title\n\ny\n5\n7\n", [5, 7]),
+    ],
+)
+def test_one_column(text, expected, table_of, values):
+    table = table_of(text)
+    assert [values(table, name) for name in table.names] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "row 2: this row has 4 cells, but the header has 2"),
+        ("x,y\n1,5,10\n2,5,20\n3,5,30\n", "row 2: this row has 3 cells"),
+        ("x;y\n1;2\n\n3\n4;5\n", "row 4: this row has 1 cell,"),
+        ("x y z\n1 2 3\n4 5\n6 7 8\n", "row 3: this row has 2 cells"),
+        ("x,y\n" + "1,2\n" * 1200 + "1,2,3\n", "row 1202"),
+        ("1,2\n3,4\n", "row 1: the table starts with numbers"),
+        ("1,5;2\n3,5;4\n", "row 1: the table starts with numbers"),
+        ("1,5\n2,5\n", "row 1: the table starts with numbers"),
+        ('x,y\n1,"a\n2,b\n', "row 2: a quoted cell"),
+        ('x,y\n1,"a\n2,"b"\n', "row 2: a quoted cell"),
+        ("city;y\na;1\nb;2\nИтого:;3\n", "row 4: “Итого:” looks like a summary"),
+        ("city,y\na,1\nb,2\nTotal,3\nSource: a survey,\n", "row 4: “Total”"),
+        ("Цена, руб.\n1,5\n2,5\n", "may be two columns, or one"),
+        ('"x"y,z\n1,2\n', "row 1: a quoted cell"),
+        ("x,y\n", "no rows"),
+        (" \n", "no rows"),
+        ("", "no rows"),
+        ("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a table"),
+    ],
+)
+def test_refusals_name_the_row_and_cause(text, message, table_of):
+    with pytest.raises(SymregError, match=message) as caught:
+        table_of(text)
+    assert "data.csv" in caught.value.render("ru")
+
+
+def test_answers_stay_as_typed(table_of):
+    table = table_of(
+        '"Last name",Grade/10.00,"Response 1","Response 2"\n'
+        'Ivanov,"Not yet graded","cov(x,y) / var(x)",-\n'
+        'Petrova,7.50,"a; b\n""c"" | 1 + 2",\'-b/a\n'
+    )
+    assert table.texts("Response 1") == ["cov(x,y) / var(x)", 'a; b\n"c" | 1 + 2']
+    assert table.texts("Response 2") == ["-", "'-b/a"]
+
+
+def test_number_sign_may_start_a_name(table_of):
+    assert table_of("# of kids,g\n1,a\n2,b\n").names == ("# of kids", "g")
+
+
+def test_years_as_names(table_of, values):
+    table = table_of("country,2019,2020\nA,1,2\nB,3,4\n")
+    assert values(table, "2020") == [2, 4]
+
+
+@SEEDED
+@given(
+    rows=st.integers(1, 4).flatmap(
+        lambda width: st.lists(
+            st.lists(st.integers(-99999, 99999), min_size=width, max_size=width), min_size=1, max_size=5
+        )
+    ),
+    separator=st.sampled_from(",;\t| "),
+    mark=st.sampled_from(".,"),
+    title=st.sampled_from(["", "My data\n\n"]),
+)
+def test_written_tables_are_read_back(rows, separator, mark, title, table_of, values):
+    names = tuple("abcd"[: len(rows[0])])
+    text = io.StringIO()
+    cells = [[f"{cents / 100:g}".replace(".", mark) for cents in row] for row in rows]
+    csv.writer(text, delimiter=separator).writerows([names, *cells])
+    table = table_of(title + text.getvalue())
+    assert table.names == names
+    assert [values(table, name) for name in names] == [
+        [F(c, 100) for c in column] for column in zip(*rows, strict=True)
+    ]
+
+
+@settings(SEEDED, max_examples=300)
+@given(st.text('xy1230.,;e-/"| \t\n\n#\x0c', max_size=30))
+def test_any_text_gives_a_rectangle_or_a_message(table_of, text):
+    try:
+        table = table_of(text)
+        assert all(len(table.numbers(name).numerators) == len(table) for name in table.names)
+    except SymregError as error:
+        assert error.render("en") != error.render("ru")
