@@ -42,7 +42,12 @@ def read_table(source: TableSource) -> Table:
     raise SymregError(say("tables.not_source", kind=type(source).__name__))
 
 
-def _read_file(path: Path) -> Table:
+def read_text(path: Path) -> str:
+    """A text file, in any encoding that a table may have."""
+    return _decode(str(path), _read_bytes(path))
+
+
+def _read_bytes(path: Path) -> bytes:
     source = str(path)
     try:
         with path.open("rb") as file:
@@ -54,6 +59,11 @@ def _read_file(path: Path) -> Table:
         raise SymregError(say("tables.unreadable", source=source, reason=reason)) from None
     if len(data) > MAX_BYTES:
         raise SymregError(say("tables.too_large", source=source, limit=MAX_BYTES // 2**30))
+    return data
+
+
+def _read_file(path: Path) -> Table:
+    source, data = str(path), _read_bytes(path)
     if data.startswith(_WORKBOOK_SIGNATURES):
         return _read_workbook(source, data)
     text = _decode(source, data)

@@ -1,15 +1,14 @@
 """The one error that users see, and the mark under its place."""
 
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from symreg.wording.messages import Message, say
 
 _CONTEXT = 60
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A stretch of the user's text."""
 
     text: str
@@ -20,6 +19,14 @@ class Place:
     @property
     def line(self) -> int:
         return self.text.count("\n", 0, self.start) + 1
+
+    @property
+    def typed(self) -> str:
+        return self.text[self.start : self.end]
+
+    def part(self, start: int, end: int) -> "Place":
+        """A stretch of the same text, by offsets within this one."""
+        return Place(self.text, self.start + start, self.start + end, self.file)
 
     def marked(self) -> str:
         """The line, cut to the neighbourhood of the place, with carets under it."""

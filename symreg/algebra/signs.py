@@ -1,0 +1,100 @@
+"""Proving that a formula is never negative."""
+
+from collections import Counter
+
+from symreg.algebra.context import Context
+from symreg.algebra.ring import NoForm, Poly, Ratio, Ring
+from symreg.notation.build import factors, integer
+from symreg.notation.tree import Add, Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym, meaning
+
+_SMALLEST_SAMPLE = 3  # n − 1, n − 2 and n − 3 count as not negative
+
+
+def is_nonnegative(node: Node, context: Context) -> bool:
+    """By the way that it is built: squares, roots, positive symbols, and sums and products of those."""
+    seen: dict[int, bool] = {}
+
+    def holds(node: Node) -> bool:
+        if id(node) not in seen:
+            seen[id(node)] = by_rule(meaning(node))
+        return seen[id(node)]
+
+    def by_rule(node: Node) -> bool:
+        match node:
+            case Num() | Index():
+                return True
+            case Sym():
+                return context.is_positive(node.name) or "dummy" in context[node.name].traits
+            case Mul():
+                return all(
+                    times % 2 == 0 or holds(factor) for factor, times in Counter(factors(node)).items()
+                )
+            case Add() | Div():
+                return all(map(holds, node.children))
+            case Sum():
+                return holds(node.body)
+            case Pow():
+                return (integer(node.exponent) or 1) % 2 == 0 or holds(node.base)
+            case Call():
+                return node.function in ("abs", "sqrt", "exp", "π", "δ")
+        return False
+
+    return holds(node)
+
+
+def factored(ratio: Ratio) -> tuple[Poly, list[tuple[Poly, int]]]:
+    """The rational content, and the irreducible factors with their exponents."""
+    if (
+        len(ratio.top) + len(ratio.bottom) > 500
+        or ratio.top.total_degree() + ratio.bottom.total_degree() > 60
+    ):
+        raise NoForm
+    (above, top), (below, bottom) = ratio.top.factor(), ratio.bottom.factor()
+    return above / below, [(f, int(e)) for f, e in top] + [(f, -int(e)) for f, e in bottom]
+
+
+def split_by_sign(ratio: Ratio, ring: Ring) -> tuple[Poly, list[tuple[Poly, int]], list[tuple[Poly, int]]]:
+    """The content, the factors that are never negative, and those whose sign is not known."""
+    learned: dict[str, int] = {}
+    for fact in ring.facts:
+        content, _, unknown = _split(fact, ring, learned)
+        odd = [factor for factor, exponent in unknown if exponent % 2]
+        if len(odd) == 1:
+            learned[str(odd[0])] = 1 if content > 0 else -1
+    return _split(ratio, ring, learned)
+
+
+def _split(
+    ratio: Ratio, ring: Ring, learned: dict[str, int]
+) -> tuple[Poly, list[tuple[Poly, int]], list[tuple[Poly, int]]]:
+    content, pieces = factored(ratio)
+    known, unknown = [], []
+    for factor, exponent in pieces:
+        if sign := learned.get(str(factor)) or _sign(factor, ring):
+            known.append((factor * sign, exponent))
+            content *= sign ** abs(exponent)
+        else:
+            unknown.append((factor, exponent))
+    return content, known, unknown
+
+
+def _sign(factor: Poly, ring: Ring) -> int:
+    """1 or −1 if an irreducible polynomial keeps that sign, 0 if that is not known."""
+    slots = ring.slots(factor)
+    sizes = [slot for slot in slots if ring.keys[slot][0] == "size"]
+    if len(sizes) == len(slots):
+        factor = ring.shifted(factor, sizes, _SMALLEST_SAMPLE)
+    signs = {coefficient > 0 for coefficient in factor.coeffs()}
+    either = [slot for slot in slots if slot not in ring.nonnegative]
+    if len(signs) == 1 and not any(powers[slot] % 2 for powers in factor.monoms() for slot in either):
+        return 1 if signs.pop() else -1
+    for slot in slots:  # nΣm² − (Σm)² is n times a centred sum of squares
+        if ring.keys[slot][0] == "sum":
+            _, size, term = ring.keys[slot]
+            square = ring.generators.get(("sum", size, tuple((atom, 2 * power) for atom, power in term)))
+            if square is not None:
+                count = ring.generator(("size", size), nonnegative=True)
+                spread = count.top * square.top - ring.generators[ring.keys[slot]].top ** 2
+                if factor in (spread, -spread):
+                    return 1 if factor == spread else -1
+    return 0

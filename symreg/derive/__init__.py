@@ -1,0 +1,1 @@
+"""A problem to its steps and results, as plain data."""

@@ -1,0 +1,156 @@
+"""SymPy's partial derivatives of a penalty, and the linear system that they make when it is quadratic."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+
+from symreg.algebra.context import Context
+from symreg.algebra.symbolic import Bridge, Expr
+from symreg.derive.steps import LinearFit, Squares
+from symreg.notation.build import ONE, TWO, ZERO, add, div, factors, mul, signed, sub, terms, unsigned
+from symreg.notation.tree import Div, Node, Sum, Sym, names
+from symreg.problems.penalties import Piece, pieces
+
+
+class Gradient:
+    def __init__(self, penalty: Node, estimates: Sequence[Sym], context: Context) -> None:
+        self.estimates = estimates
+        self.pieces = pieces(penalty, {estimate.name for estimate in estimates})
+        # Products read as a textbook's if the weight comes first and the response last.
+        order = [piece.weight for piece in self.pieces]
+        order += [term for piece in self.pieces for term in terms(piece.residual or piece.core)[1:]]
+        self.bridge = Bridge(context, (estimate.name for estimate in estimates), [*order, penalty])
+        self.unknowns = [self.bridge.expression(estimate) for estimate in estimates]
+
+    def product(self, *parts: Node) -> Node:
+        """A product with like factors gathered, as x·x into x², and brackets left as they are."""
+        return self.bridge.formula(sympy.Mul(*map(self.bridge.expression, parts)))
+
+    def quotient(self, top: Node, bottom: Node) -> Node:
+        return self.bridge.formula(self.bridge.expression(top) / self.bridge.expression(bottom))
+
+    def summed(self, body: Node, over: Sum | None) -> Node:
+        """Σ body, with its sign and its constant factors in front."""
+        if over is None or body == ZERO:
+            return body
+        assert over.upper
+        negative, body = unsigned(body)
+        if over.index not in body.free:
+            count = self.bridge.formula(self.bridge.expression(sub(over.upper, over.lower)) + 1)
+            return signed(negative, self.product(count, body))
+        top, bottom = (factors(side) for side in (body.children if isinstance(body, Div) else (body, ONE)))
+        outside, inside = (
+            div(*(mul(*(f for f in side if (over.index in f.free) == running)) for side in (top, bottom)))
+            for running in (False, True)
+        )
+        return signed(negative, mul(outside, replace(over, body=inside)))
+
+    def partial(self, number: int) -> Node:
+        """∂Q/∂β, term by term; the chain rule leaves a squared residual in its brackets."""
+        parts = []
+        for piece in self.pieces:
+            slope = self.bridge.expression(piece.residual or piece.core).diff(self.unknowns[number])
+            if slope == 0:
+                continue
+            negative = self.is_subtracted(piece, number) if slope.is_Add else slope.could_extract_minus_sign()
+            factor = self.bridge.formula(
+                (-slope if negative else slope) * self.bridge.expression(piece.weight)
+            )
+            scale = piece.scale if piece.residual is None else self.product(TWO, piece.scale)
+            if piece.residual is None:
+                body = factor
+            elif isinstance(factor, Div):
+                body = div(mul(factor.top, piece.residual), factor.bottom)
+            else:
+                body = mul(factor, piece.residual)
+            parts.append(signed(negative, mul(scale, self.summed(body, piece.over))))
+        return add(*parts)
+
+    def is_subtracted(self, piece: Piece, number: int) -> bool:
+        name = self.estimates[number].name
+        first = next(term for term in terms(piece.residual or piece.core) if name in names(term))
+        return unsigned(first)[0]
+
+    def linear_fit(self) -> LinearFit | None:
+        """The normal equations, divided by twice the first term's scale; None if they are not linear."""
+        size = len(self.unknowns)
+        matrix: list[list[list[Node]]] = [[[] for _ in range(size)] for _ in range(size)]
+        vector: list[list[Node]] = [[] for _ in range(size)]
+        squares = []
+        for piece in self.pieces:
+            scale = self.quotient(piece.scale, self.scale)
+            square = self.as_squares(piece, scale)
+            entries = self.entries_of_squares(square) if square else self.entries_of_quadratic(piece)
+            if entries is None:
+                return None
+            squares.append(square)
+            for row in range(size):
+                totals = [mul(scale, self.summed(entry, piece.over)) for entry in entries[row]]
+                vector[row].append(totals[-1])
+                for column in range(size):
+                    matrix[row][column].append(totals[column])
+        found = tuple(square for square in squares if square) if all(squares) else ()
+        return LinearFit(
+            tuple(estimate.name for estimate in self.estimates),
+            tuple(tuple(add(*entry) for entry in row) for row in matrix),
+            tuple(add(*entry) for entry in vector),
+            found,
+            _intercept(found),
+        )
+
+    @property
+    def scale(self) -> Node:
+        return unsigned(self.pieces[0].scale)[1] if self.pieces[0].residual else ONE
+
+    def as_squares(self, piece: Piece, scale: Node) -> Squares | None:
+        if piece.residual is None:
+            return None
+        residual = self.bridge.expression(piece.residual)
+        slopes = [self.without_unknowns(residual.diff(unknown)) for unknown in self.unknowns]
+        if None in slopes:
+            return None
+        first = next((number for number, slope in enumerate(slopes) if slope != 0), 0)
+        sign = -1 if self.is_subtracted(piece, first) or self.opens_with_response(piece) else 1
+        rest = self.bridge.formula(-sign * residual.xreplace(dict.fromkeys(self.unknowns, sympy.S.Zero)))
+        regressors = tuple(self.bridge.formula(sign * slope) for slope in slopes)
+        limits = (piece.over.index, piece.over.lower, piece.over.upper) if piece.over else ()
+        return Squares(scale, piece.weight, rest, regressors, *limits)
+
+    def opens_with_response(self, piece: Piece) -> bool:
+        """Whether the residual opens with the response, as in y + βx."""
+        opening = terms(piece.residual or piece.core)[0]
+        return not unsigned(opening)[0] and not self.bridge.depends(opening)
+
+    def without_unknowns(self, expr: Expr) -> Expr | None:
+        return None if expr.has(*self.unknowns) else expr
+
+    def entries_of_squares(self, square: Squares) -> list[list[Node]]:
+        columns = (*square.regressors, square.response)
+        return [[self.product(square.weight, row, column) for column in columns] for row in square.regressors]
+
+    def entries_of_quadratic(self, piece: Piece) -> list[list[Node]] | None:
+        """Half the Hessian, and minus half the gradient at zero."""
+        half = self.bridge.expression(mul(piece.weight, piece.core)) / 2
+        rows = []
+        for unknown in self.unknowns:
+            slope = half.diff(unknown)
+            row = [self.without_unknowns(slope.diff(other)) for other in self.unknowns]
+            if None in row or any(kink.has(*self.unknowns) for kink in half.atoms(sympy.Abs, sympy.sign)):
+                return None
+            row.append(-slope.xreplace(dict.fromkeys(self.unknowns, sympy.S.Zero)))
+            rows.append([self.bridge.formula(entry) for entry in row])
+        return rows
+
+
+def _intercept(squares: Sequence[Squares]) -> int | None:
+    if not squares or not squares[0].index or any(square.index for square in squares[1:]):
+        return None
+    for number, regressor in enumerate(squares[0].regressors):
+        if (
+            regressor != ZERO
+            and not regressor.free
+            and all(s.regressors[number] == ZERO for s in squares[1:])
+        ):
+            return number
+    return None

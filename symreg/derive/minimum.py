@@ -1,0 +1,65 @@
+"""Why the solution of the normal equations is the minimum, and when it exists."""
+
+from collections.abc import Sequence
+
+from symreg.algebra.calculus import differentiate
+from symreg.derive.solving import Solver
+from symreg.derive.steps import Line, LinearFit
+from symreg.derive.worksheet import Worksheet
+from symreg.notation.build import TWO, ZERO, mul, number, power, sub, unsigned
+from symreg.notation.names import Name
+from symreg.notation.tree import Alias, Derivative, Listing, Node, Sym
+from symreg.wording import Message, say
+
+
+def second_order(penalty: Alias, solver: Solver, scale: Node, sheet: Worksheet) -> None:
+    fit, product = solver.fit, solver.gradient.product
+    estimates, condition = solver.estimates, _condition(fit)
+    if len(estimates) > 2:
+        sheet.step(say("steps.gram" if fit.squares else "steps.hessian_general", conclusion=condition))
+        return
+    hessian = [[differentiate(differentiate(penalty.meaning, a), b) for b in estimates] for a in estimates]
+    first = mul(product(TWO, scale), fit.matrix[0][0])
+    if len(estimates) == 1:
+        curvature = Alias(Derivative(penalty, (estimates[0],) * 2), hessian[0][0])
+        sheet.step(say("steps.curvature"), sheet.identity(curvature, first))
+    else:
+        pivot = fit.matrix[solver.intercept][solver.intercept] if solver.intercept is not None else number(1)
+        second = mul(product(number(4), power(scale, 2), pivot), solver.determinant)
+        determinant = sub(mul(hessian[0][0], hessian[1][1]), mul(hessian[0][1], hessian[1][0]))
+        sheet.step(say("steps.minors"), minors(sheet, [(hessian[0][0], first), (determinant, second)]))
+    sheet.step(condition)
+
+
+def minors(sheet: Worksheet, pairs: Sequence[tuple[Node, Node]]) -> Line:
+    """Δ₁ = …, Δ₂ = …, from each minor's definition and its tidy value."""
+    letter = sheet.letter("Δ", "D")
+    found = (
+        sheet.identity(Alias(Sym(Name(letter, sub=str(order))), value), shown).formula
+        for order, (value, shown) in enumerate(pairs, 1)
+    )
+    return Line(Listing(tuple(found)), "identity")
+
+
+def _condition(fit: LinearFit) -> Message:
+    if not fit.squares:
+        return say("steps.minimum_if_curved" if len(fit.parameters) == 1 else "steps.minimum_if_minors")
+    shrunk = {
+        used[0]
+        for square in fit.squares
+        if not square.index and len(used := [k for k, r in enumerate(square.regressors) if r != ZERO]) == 1
+    }
+    regressors = [unsigned(r)[1] for k, r in enumerate(fit.squares[0].regressors) if k not in shrunk]
+    running = [regressor for regressor in regressors if regressor.free]
+    if ZERO in regressors or (len(regressors) > 1 and not fit.squares[0].index):
+        return say("steps.minimum_if_minors")
+    if not running and len(regressors) < 2:
+        return say("steps.minimum_always")
+    if len(regressors) == 1:
+        return say("steps.minimum_unless_zero", column=running[0])
+    if len(regressors) == 2 and len(running) == 1:
+        return say("steps.minimum_unless_equal", column=running[0])
+    return say(
+        "steps.minimum_unless_proportional" if len(regressors) == 2 else "steps.minimum_unless_dependent",
+        columns=regressors,
+    )

@@ -1,0 +1,42 @@
+"""Numbers from data, written as a lecturer would: short fractions exactly, anything else rounded."""
+
+from decimal import Context as Rounding
+from decimal import Decimal
+from fractions import Fraction
+
+from flint import fmpq
+
+from symreg.algebra.values import Value, fraction
+from symreg.notation.build import signed
+from symreg.notation.tree import Alias, Div, Node, Num, look, walk
+
+SHORT = 10**9  # a fraction with a longer numerator or denominator is shown rounded
+DIGITS = 6
+
+
+def exact(value: Value) -> Fraction:
+    """A rational as it is, and an interval by its midpoint."""
+    if isinstance(value, fmpq):
+        return fraction(value)
+    mantissa, exponent = value.mid().man_exp()
+    return Fraction(0) if value.contains(0) else int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def rounded(value: Fraction, digits: int = DIGITS) -> Node:
+    size = Rounding(prec=digits).divide(Decimal(abs(value.numerator)), Decimal(value.denominator)).normalize()
+    return signed(value < 0, Num(f"{size:f}" if -5 < size.adjusted() < 12 else f"{size:e}".replace("+", "")))
+
+
+def written(value: Fraction, decimals: bool) -> Node:
+    """The number; if it has to be rounded, an alias that still computes with all of it."""
+    top, bottom = (Num(str(fmpq(part))) for part in (abs(value.numerator), value.denominator))
+    whole: Node = top if value.denominator == 1 else Div(top, bottom)
+    if decimals and 10**12 % value.denominator == 0 and abs(value.numerator) < SHORT**2:
+        return signed(value < 0, Num(f"{Decimal(abs(value.numerator)) / value.denominator:f}"))
+    if max(abs(value.numerator), value.denominator) < (SHORT**2 if value.denominator == 1 else SHORT):
+        return signed(value < 0, whole)
+    return signed(value < 0, Alias(rounded(abs(value)), whole))
+
+
+def is_rounded(node: Node) -> bool:
+    return any(isinstance(part, Alias) and isinstance(look(part), Num) for part in walk(node, shown=True))

@@ -1,0 +1,96 @@
+"""A derivation as data: steps, results, and what numeric code needs to compute them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symreg.algebra.context import Context
+from symreg.notation.names import Name
+from symreg.notation.tree import Node
+from symreg.wording import Message
+
+Kind = Literal["identity", "equation", "definition", "theorem", "statement"]
+FORMS = ("centred", "raw", "mean")
+
+
+@dataclass(frozen=True)
+class Line:
+    """One displayed formula. Identities and equations have passed the equality test."""
+
+    formula: Node
+    kind: Kind
+    is_result: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A small table of formulas."""
+
+    header: tuple[Node, ...]
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A reason and the formulas that follow it. The reason's arguments are formulas, names or plain text."""
+
+    reason: Message
+    lines: tuple[Line, ...] = ()
+    grid: Grid | None = None
+
+    @property
+    def rule(self) -> str:
+        return self.reason.key.partition(".")[2]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`formula` may name earlier results and named sums; `forms` has the same value written in other ways."""
+
+    symbol: Node
+    formula: Node
+    forms: Mapping[str, Node] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Squares:
+    """scale · Σ weight · (response − Σₖ βₖ regressorₖ)² from `lower` to `upper`.
+
+    With no `index` it is a single square, such as the ridge term λβ². Only `scale` is free of the index.
+    """
+
+    scale: Node
+    weight: Node
+    response: Node
+    regressors: tuple[Node, ...]
+    index: str = ""
+    lower: Node | None = None
+    upper: Node | None = None
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    """Estimates that solve `matrix` · β = `vector`.
+
+    `squares` add up to the penalty, and are empty for a quadratic that is not written as a sum of squares.
+    `intercept` is the parameter whose regressor is constant in squares[0] and zero in the others.
+    """
+
+    parameters: tuple[Name, ...]
+    matrix: tuple[tuple[Node, ...], ...]
+    vector: tuple[Node, ...]
+    squares: tuple[Squares, ...]
+    intercept: int | None
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`results` are in the order derived. With none, `obstacle` says why."""
+
+    context: Context
+    assumptions: tuple[Message, ...]
+    steps: tuple[Step, ...]
+    results: Mapping[str, Result]
+    obstacle: Message | None = None
+    numeric: LinearFit | None = None
+    named: Mapping[Name, Node] = field(default_factory=dict)  # what the steps define: Q, S_xx

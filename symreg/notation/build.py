@@ -1,0 +1,147 @@
+"""Constructors that keep a formula tidy (no 1·x, no + −, no + 0) and never reorder it."""
+
+from fractions import Fraction
+
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Call,
+    Div,
+    Index,
+    Mul,
+    Neg,
+    Node,
+    Num,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    rewrite,
+)
+
+ZERO, ONE, TWO = Num("0"), Num("1"), Num("2")
+MINUS_ONE = Neg(ONE)
+
+
+def number(value: int | Fraction) -> Node:
+    top = Num(str(abs(value.numerator)))
+    size = top if value.denominator == 1 else Div(top, Num(str(value.denominator)))
+    return Neg(size) if value < 0 else size
+
+
+def integer(node: Node) -> int | None:
+    """The value of a whole-number literal, with its sign."""
+    if isinstance(node, Neg):
+        inner = integer(node.operand)
+        return None if inner is None else -inner
+    return int(node.digits) if isinstance(node, Num) and node.digits.isdigit() else None
+
+
+def terms(node: Node) -> tuple[Node, ...]:
+    return node.terms if isinstance(node, Add) else () if node == ZERO else (node,)
+
+
+def factors(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Mul):
+        return tuple(inner for factor in node.factors for inner in factors(factor))
+    return () if node == ONE else (node,)
+
+
+def unsigned(node: Node) -> tuple[bool, Node]:
+    """Whether the node has a minus in front, and the rest of it."""
+    negative = False
+    while isinstance(node, Neg):
+        negative, node = not negative, node.operand
+    return negative, node
+
+
+def neg(node: Node) -> Node:
+    return node.operand if isinstance(node, Neg) else node if node == ZERO else Neg(node)
+
+
+def signed(negative: bool, node: Node) -> Node:
+    return neg(node) if negative else node
+
+
+def add(*parts: Node) -> Node:
+    flat = tuple(term for part in parts for term in terms(part))
+    return Add(flat) if len(flat) > 1 else flat[0] if flat else ZERO
+
+
+def sub(left: Node, right: Node) -> Node:
+    return add(left, neg(right))
+
+
+def mul(*parts: Node) -> Node:
+    """A product, with its sign and its whole numbers gathered in front."""
+    coefficient, rest = 1, []
+    pending = list(reversed(parts))
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Neg):
+            coefficient = -coefficient
+            pending.append(part.operand)
+        elif isinstance(part, Mul):
+            pending.extend(reversed(part.factors))
+        elif (whole := integer(part)) is not None:
+            coefficient *= whole
+        else:
+            rest.append(part)
+    if coefficient == 0:
+        return ZERO
+    if abs(coefficient) != 1 or not rest:
+        rest.insert(0, number(abs(coefficient)))
+    return signed(coefficient < 0, Mul(tuple(rest)) if len(rest) > 1 else rest[0])
+
+
+def div(top: Node, bottom: Node) -> Node:
+    (top_negative, top), (bottom_negative, bottom) = unsigned(top), unsigned(bottom)
+    return signed(top_negative != bottom_negative, top if bottom == ONE or top == ZERO else Div(top, bottom))
+
+
+def power(base: Node, exponent: int) -> Node:
+    return ONE if exponent == 0 or base == ONE else base if exponent == 1 else Pow(base, number(exponent))
+
+
+def call(function: str, *args: Node) -> Call:
+    return Call(function, args)
+
+
+def equation(*sides: Node) -> Relation:
+    return Relation(sides, ("=",) * (len(sides) - 1))
+
+
+def total(body: Node, index: str, size: Node) -> Node:
+    """Σ over all observations, with what does not carry the index taken out."""
+    negative, body = unsigned(body)
+    if index not in body.free:
+        return signed(negative, mul(size, body))
+    outside = [factor for factor in factors(body) if index not in factor.free]
+    inside = [factor for factor in factors(body) if index in factor.free]
+    return signed(negative, mul(*outside, Sum(mul(*inside), index, ONE, size)))
+
+
+def mean(body: Node, index: str, size: Node) -> Node:
+    """The sample mean, shown as a bar."""
+    if index not in body.free:
+        return body
+    value = Div(Sum(body, index, ONE, size), size)
+    if isinstance(body, Alias) and isinstance(body.shown, Sym):
+        body = body.shown
+    if isinstance(body, Sym) and body.index == Index(index):
+        return Alias(Sym(body.name.accented("bar")), value)
+    return Alias(Call("bar", (unindexed(body, index),)), value)
+
+
+def unindexed(node: Node, index: str) -> Node:
+    """The formula about whole columns, for display: x for xᵢ."""
+    position = Index(index)
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, Alias):
+            return unindexed(part.shown, index)
+        if index not in part.free:
+            return part
+        return Sym(part.name) if isinstance(part, Sym) and part.index == position else None
+
+    return rewrite(node, rule)

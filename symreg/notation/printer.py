@@ -1,0 +1,233 @@
+"""The one printer: where brackets and signs go. `latex` and `text` supply the characters."""
+
+from abc import ABC, abstractmethod
+
+from symreg.notation.build import ONE, unsigned
+from symreg.notation.names import Name
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Call,
+    Derivative,
+    Div,
+    Dots,
+    Index,
+    Listing,
+    Matrix,
+    Mul,
+    Neg,
+    Node,
+    Num,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    Transpose,
+    look,
+)
+
+# Written without brackets around a lone symbol, as in ln x.
+_PREFIX_FUNCTIONS = {"ln", "log", "sin", "cos", "tan", "tr", "det"}
+_FENCED_FUNCTIONS = {"abs", "norm", "sqrt", "bar"}
+
+
+class Printer(ABC):
+    minus: str
+    dots: str
+    times: str
+    partial: str
+    stacks_fractions: bool
+
+    def show(self, node: Node) -> str:
+        match node:
+            case Alias():
+                return self.show(node.shown)
+            case Num():
+                return self.number(node.digits)
+            case Index():
+                return node.letter
+            case Dots():
+                return self.dots
+            case Sym():
+                return self.symbol(node.name, self.subscript_of(node))
+            case Add():
+                return self.show(node.terms[0]) + "".join(map(self.later_term, node.terms[1:]))
+            case Neg():
+                return self.minus + self.wrapped(node.operand, Add, Neg)
+            case Mul():
+                return self.product(_flat(node))
+            case Div():
+                return self.fraction(node.top, node.bottom)
+            case Pow():
+                return self.power(self.base(node.base), node.exponent)
+            case Transpose():
+                return self.transposed(self.base(node.operand), node.sign)
+            case Sum():
+                return self.summation(node, self.summand(node.body))
+            case Call():
+                return self.call(node, bare=True)
+            case Derivative():
+                return self.derivative(node)
+            case Matrix():
+                return self.matrix([[self.show(entry) for entry in row] for row in node.rows])
+            case Relation():
+                later = (
+                    f" {self.relation(s)} {self.show(n)}"
+                    for s, n in zip(node.signs, node.sides[1:], strict=True)
+                )
+                return self.show(node.sides[0]) + "".join(later)
+            case Listing():
+                items = self.show(node.items[0])
+                for item in node.items[1:]:
+                    items += self.separator(wide=isinstance(item, Relation)) + self.show(item)
+                return self.brackets(items) if node.bracketed else items
+        raise TypeError(node)
+
+    def later_term(self, term: Node) -> str:
+        shown = look(term)
+        if isinstance(shown, Neg):
+            return f" {self.minus} {self.wrapped(shown.operand, Add, Neg)}"
+        return f" + {self.wrapped(shown, Add)}"
+
+    def wrapped(self, node: Node, *kinds: type) -> str:
+        return self.brackets(self.show(node)) if isinstance(look(node), kinds) else self.show(node)
+
+    def base(self, node: Node) -> str:
+        """What a power or a transpose sign stands on."""
+        node = look(node)
+        if isinstance(node, Sym):
+            simple = not node.name.sup
+        elif isinstance(node, Call):
+            simple = node.function in ("abs", "norm", "bar") or isinstance(node.function, Name)
+        else:
+            simple = isinstance(node, Num | Index | Matrix | Listing)
+        return self.show(node) if simple else self.brackets(self.show(node))
+
+    def summand(self, body: Node) -> str:
+        return self.wrapped(body, Add, Neg, *(() if self.stacks_fractions else (Div,)))
+
+    def product(self, factors: list[Node]) -> str:
+        written = ""
+        for at, factor in enumerate(factors):
+            following = factors[at + 1] if at + 1 < len(factors) else None
+            piece = self.factor(factor, following)
+            if at == 0:
+                written = piece
+            elif self.needs_dot(factors[at - 1], factor, piece):
+                written += self.times + piece
+            else:
+                written += self.gap(factors[at - 1], factor) + piece
+        return written
+
+    def factor(self, node: Node, following: Node | None) -> str:
+        if isinstance(node, Call):
+            return self.call(node, bare=following is None or is_named_call(following))
+        reaches_on = isinstance(node, Sum) or (isinstance(node, Derivative) and not _is_named(node.body))
+        if following is not None and reaches_on:
+            two_sums = isinstance(node, Sum) and isinstance(following, Sum) and not following.free
+            return self.show(node) if two_sums else self.brackets(self.show(node))
+        return self.wrapped(node, Add, Neg, *(() if self.stacks_fractions else (Div, Derivative)))
+
+    def needs_dot(self, left: Node, right: Node, piece: str) -> bool:
+        starts_with_number = piece[:1].isdigit()
+        two_fractions = isinstance(right, Div) and isinstance(left, Num | Div) and self.stacks_fractions
+        return starts_with_number or two_fractions or (is_word(left) and not isinstance(right, Add))
+
+    def call(self, node: Call, bare: bool) -> str:
+        function, first = node.function, look(node.args[0])
+        if function in _FENCED_FUNCTIONS:
+            return self.fenced(str(function), node.args[0])
+        if function == "exp" and isinstance(first, Sym | Index | Mul | Neg) and self.stacks_fractions:
+            return self.power("e", first)
+        name = self.symbol(function, function.sub) if isinstance(function, Name) else self.function(function)
+        if function in _PREFIX_FUNCTIONS and bare and len(node.args) == 1 and isinstance(first, Sym | Index):
+            return f"{name} {self.show(first)}"
+        if function == "E" and isinstance(first, Pow) and getattr(look(first.base), "function", "") == "norm":
+            return name + self.show(first)
+        args = [self.show(arg) for arg in node.args]
+        inside = (
+            f"{args[0]}; {', '.join(args[1:])}" if function == "N" and len(args) == 3 else ", ".join(args)
+        )
+        if node.given:
+            inside += self.given(node.bar) + ", ".join(map(self.show, node.given))
+        return name + self.brackets(inside, square=function == "E" and "(" in inside)
+
+    def derivative(self, node: Derivative) -> str:
+        order, variables = len(node.variables), [self.show(variable) for variable in node.variables]
+        top = self.power(self.partial.strip(), Num(str(order))) if order > 1 else self.partial
+        if order > 1 and len(set(variables)) == 1:
+            variables = [self.power(self.base(node.variables[0]), Num(str(order)))]
+        bottom = self.gap(ONE, ONE).join(self.partial + variable for variable in variables)
+        if _is_named(node.body):
+            return self.over(top + self.show(node.body), bottom)
+        return f"{self.over(top, bottom)} {self.wrapped(node.body, Add, Neg)}"
+
+    def subscript_of(self, node: Sym) -> str:
+        if node.index is None:
+            return node.name.sub
+        position, own = compact(node.index), node.name.sub
+        if not own:
+            return position
+        simple = isinstance(node.index, Index) and own.isdigit()
+        order = node.layout if simple else "s,i"
+        return "".join({"s": own, "i": position, ",": ","}[part] for part in order)
+
+    @abstractmethod
+    def number(self, digits: str) -> str: ...
+    @abstractmethod
+    def symbol(self, name: Name, subscript: str) -> str: ...
+    @abstractmethod
+    def function(self, name: str) -> str: ...
+    @abstractmethod
+    def fenced(self, function: str, inside: Node) -> str: ...
+    @abstractmethod
+    def brackets(self, inside: str, square: bool = False) -> str: ...
+    @abstractmethod
+    def fraction(self, top: Node, bottom: Node) -> str: ...
+    @abstractmethod
+    def over(self, top: str, bottom: str) -> str: ...
+    @abstractmethod
+    def power(self, base: str, exponent: Node) -> str: ...
+    @abstractmethod
+    def transposed(self, base: str, sign: str) -> str: ...
+    @abstractmethod
+    def summation(self, node: Sum, body: str) -> str: ...
+    @abstractmethod
+    def matrix(self, rows: list[list[str]]) -> str: ...
+    @abstractmethod
+    def relation(self, sign: str) -> str: ...
+    @abstractmethod
+    def given(self, bar: str) -> str: ...
+    @abstractmethod
+    def separator(self, wide: bool) -> str: ...
+    @abstractmethod
+    def gap(self, left: Node, right: Node) -> str:
+        """What stands between two factors that need no dot."""
+
+
+def compact(position: Node) -> str:
+    """A position or a limit without spaces: t-1."""
+    if isinstance(position, Add):
+        return "".join(
+            ("" if unsigned(t)[0] or not at else "+") + compact(t) for at, t in enumerate(position.terms)
+        )
+    return "-" + compact(position.operand) if isinstance(position, Neg) else str(position)
+
+
+def is_word(node: Node) -> bool:
+    node = look(node.base if isinstance(node, Pow) else node)
+    return isinstance(node, Sym) and node.name.is_word
+
+
+def is_named_call(node: Node) -> bool:
+    return isinstance(node, Call) and node.function not in _FENCED_FUNCTIONS
+
+
+def _is_named(node: Node) -> bool:
+    node = look(node)
+    return isinstance(node, Sym) or (isinstance(node, Call) and isinstance(node.function, Name))
+
+
+def _flat(node: Node) -> list[Node]:
+    node = look(node)
+    return [inner for factor in node.factors for inner in _flat(factor)] if isinstance(node, Mul) else [node]

@@ -1,0 +1,133 @@
+"""The ways that people spell each sign, command and function."""
+
+import re
+import unicodedata
+
+from symreg.notation.names import COMBINING, GREEK_SPELLINGS, SUBSCRIPTS, SUPERSCRIPTS
+
+
+def _each(kind: str, **groups: str) -> dict[str, tuple[str, str]]:
+    return {word: (kind, value) for value, words in groups.items() for word in words.split()}
+
+
+def _signs(kind: str, groups: dict[str, str]) -> dict[str, tuple[str, str]]:
+    return _each(kind, **groups)
+
+
+FUNCTIONS = {word: word for word in "ln log log10 log2 exp sqrt abs sin cos tan sign tr det".split()} | {  # noqa: SIM905
+    spelling: function
+    for spelling, (_, function) in _each(
+        "function",
+        log10="lg",
+        tan="tg",
+        sign="sgn",
+        tr="Tr trace Sp",
+        inv="inv inverse solve",
+        transpose="transpose",
+        crossprod="crossprod dot",
+        tcrossprod="tcrossprod",
+        identity="diag eye",
+        norm="norm",
+        length="length len nrow",
+        pow="pow power",
+        sum="sum Sum SUM",
+        mean="mean Mean MEAN avg average",
+        Cov="cov Cov COV sCov",
+        Var="var Var VAR sVar",
+        sd="sd Sd SD",
+        Corr="cor Cor COR corr Corr CORR sCorr",
+        bias="bias Bias",
+    ).items()
+}
+# These are functions only before a bracket, and only where the problem has no symbol of that name.
+SHORT_FUNCTIONS = {"t": "transpose", "E": "E", "N": "N", "MSE": "MSE"}
+SEVERAL_ARGUMENTS = {"N", "Cov", "Corr", "inv", "crossprod", "tcrossprod", "pow", "sum", "log"}
+CONDITIONAL = {"E", "Var", "Cov"}
+
+# Each spelling, with the kind and the value of its token.
+SIGNS: dict[str, tuple[str, str]] = {
+    **{sign: (sign, sign) for sign in ("+", ",", ";", ":", "&")},
+    **_signs("-", {"-": "- − – — ‐"}),
+    **_signs("*", {"*": r"* · ⋅ × ∗ ∙ \cdot \times \ast"}),
+    **_signs("matmul", {"%*%": "%*% @"}),
+    **_signs("/", {"/": r"/ ÷ ∕ ⁄ \div"}),
+    **_signs(
+        "relation",
+        {
+            "=": r"= == <- ← ≡ \equiv \leftarrow",
+            ":=": r":= ≔ \coloneqq \triangleq",
+            "≈": r"≈ \approx",
+            "<": r"< \lt",
+            ">": r"> \gt",
+            "≤": r"<= ≤ ⩽ \le \leq \leqslant",
+            "≥": r">= ≥ ⩾ \ge \geq \geqslant",
+            "≠": r"!= ≠ \ne \neq",
+            "~": r"∼ \sim",
+        },
+    ),
+    **_signs("open", {"(": "(", "[": r"[ \lbrack", "{": "{", "\\{": r"\{ \lbrace", "⟨": r"⟨ \langle"}),
+    **_signs("close", {"(": ")", "[": r"] \rbrack", "{": "}", "\\{": r"\} \rbrace", "⟨": r"⟩ \rangle"}),
+    **_signs("open", {"|": r"\lvert \left| \left\vert", "‖": r"\lVert \left\| \left\Vert"}),
+    **_signs("close", {"|": r"\rvert \right| \right\vert", "‖": r"\rVert \right\| \right\Vert"}),
+    **_signs("bar", {"|": r"| \vert", "‖": r"‖ ∥ \| \Vert"}),
+    **_each("given", given=r"\mid ∣"),
+    **_signs("transpose", {"'": "' ′ ’", "T": "ᵀ .T"}),
+    **_each(
+        "accent", hat=r"\hat \widehat", bar=r"\bar \overline", tilde=r"\tilde \widetilde", check=r"\check"
+    ),
+    **_each("mark", hat="\u0302", bar="\u0304 \u0305", tilde="\u0303", check="\u030c"),
+    **_each("frac", frac=r"\frac \dfrac \tfrac \cfrac \nicefrac"),
+    **_each("over", over=r"\over"),
+    **_each("root", root=r"\sqrt √"),
+    **_each("sum", sum=r"\sum ∑"),
+    **_each("dots", dots=r"... … ⋯ \ldots \dots \cdots \dotsb"),
+    **_each("partial", partial=r"∂ \partial"),
+    **_each("nabla", nabla=r"∇ \nabla"),
+    **_each("row", row=r"\\ \cr"),
+    **_each("function", E=r"\E 𝔼", N="𝒩"),
+    **{f"\\{word}": ("function", function) for word, function in FUNCTIONS.items() if word != "sum"},
+}
+SIGNS.pop(r"\dot")
+
+FONTS = set(
+    r"\mathbf \boldsymbol \bm \mathrm \mathit \mathsf \mathbb \mathcal \mathtt \pmb \vec \operatorname "  # noqa: SIM905
+    r"\text \textrm \textit \textbf \mbox \mathop \ensuremath".split()
+)
+TEXT_FONTS = {r"\mathrm", r"\mathit", r"\operatorname", r"\text", r"\textrm", r"\textit", r"\mbox"}
+FONT_SWITCHES = r"bf|rm|it|sf|cal"
+DECORATIONS = {r"\boxed", r"\underbrace", r"\overbrace", r"\underline"}
+MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "array"}
+LAYOUTS = {"aligned", "align", "alignat", "equation", "split", "gather", "gathered", "multline", "eqnarray"}
+TRANSPOSES = {"T": "T", "⊤": "⊤", "т": "т", "Т": "т", "'": "'"}
+
+LATIN = str.maketrans("асеорхукіАВСЕНКМОРТХУ", "aceopxykiABCEHKMOPTXY")
+GREEK_VARIANTS = str.maketrans("ϵϕϑϱµ∆", "εφθρμΔ")
+FROM_SUBSCRIPT = str.maketrans({small: char for char, small in SUBSCRIPTS.items()} | {"ᵧ": "y"})
+FROM_SUPERSCRIPT = str.maketrans({small: char for char, small in SUPERSCRIPTS.items()})
+
+_IN_SCRIPTS = {"mid": "|", "vert": "|", "top": "⊤", "intercal": "⊤", "prime": "'", "ast": "*", "star": "*"}
+
+
+def script_text(typed: str) -> str:
+    """The plain content of a subscript or superscript: no fonts, braces or spaces."""
+    if typed.isascii() and typed.isalnum():
+        return typed
+
+    def command(match: re.Match[str]) -> str:
+        word = match[0][1:]
+        if match[0] in FONTS or re.fullmatch(rf"{FONT_SWITCHES}|[,;! ]", word):
+            return ""
+        kind, value = SIGNS.get(match[0], ("", ""))
+        return value if kind == "relation" else GREEK_SPELLINGS.get(word) or _IN_SCRIPTS.get(word, match[0])
+
+    text = re.sub(r"[{}\s]", "", re.sub(r"\\(?:[A-Za-z]+|[,;! ])", command, typed)).replace("−", "-")
+    text = re.sub(r"\\(?:wide)?(hat|bar|tilde)(\w)", lambda match: match[2] + COMBINING[match[1]], text)
+    latin = text.translate(LATIN).translate(GREEK_VARIANTS)
+    is_word = text in TRANSPOSES or text == "МНК" or re.search("[А-яЁё]", latin)
+    return text if is_word else latin
+
+
+def split_accents(letter: str) -> str:
+    """ŷ as y and a combining hat; й stays one letter."""
+    parts = unicodedata.normalize("NFD", letter.replace("ӯ", "ȳ"))
+    return parts if all(mark in COMBINING.values() for mark in parts[1:]) else letter

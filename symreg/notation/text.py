@@ -1,0 +1,116 @@
+"""Formulas as Unicode text, which the parser reads back."""
+
+import unicodedata
+
+from symreg.notation.build import ONE
+from symreg.notation.names import COMBINING, SUBSCRIPTS, SUPERSCRIPTS, Name
+from symreg.notation.printer import Printer, compact, is_named_call, is_word
+from symreg.notation.tree import Add, Call, Derivative, Div, Index, Mul, Neg, Node, Num, Sum, Sym, look, walk
+
+
+def text(node: Node) -> str:
+    return unicodedata.normalize("NFC", _TEXT.show(node))
+
+
+class _Text(Printer):
+    minus = "−"
+    dots = "…"
+    times = "·"
+    partial = "∂"
+    stacks_fractions = False
+
+    def number(self, digits: str) -> str:
+        return digits
+
+    def symbol(self, name: Name, subscript: str) -> str:
+        written = "".join(char if char.isprintable() else " " for char in name.base)
+        if not written.replace(".", "").isidentifier():
+            written = f"`{written}`"
+        for accent in name.accents:
+            if name.is_word:
+                written = f"{'mean' if accent == 'bar' else accent}({written})"
+            else:
+                written += COMBINING[accent]
+        if subscript:
+            # Unicode has no small y, so S_xy and its neighbour S_xx are both spelled out.
+            is_label = subscript == name.sub and subscript.isalpha() and subscript not in "ijkmnt"
+            spelled = f"_{subscript}" if subscript.isalnum() else f"_{{{subscript}}}"
+            written += (None if is_label else _small(subscript, SUBSCRIPTS | {",": ","})) or spelled
+        if name.sup:
+            written += _small(name.sup, SUPERSCRIPTS) or (
+                f"^{name.sup}" if name.sup == "*" else f"^{{{name.sup}}}"
+            )
+        return written
+
+    def function(self, name: str) -> str:
+        return name
+
+    def fenced(self, function: str, inside: Node) -> str:
+        if function == "sqrt":
+            return "√" + self.brackets(self.show(inside))
+        if function == "bar":
+            return "mean" + self.brackets(self.show(inside))
+        if function == "abs" and any(isinstance(n, Call) and n.function == "abs" for n in walk(inside, True)):
+            return "abs" + self.brackets(self.show(inside))
+        fence = "|" if function == "abs" else "‖"
+        return fence + self.show(inside) + fence
+
+    def brackets(self, inside: str, square: bool = False) -> str:
+        return f"[{inside}]" if square else f"({inside})"
+
+    def fraction(self, top: Node, bottom: Node) -> str:
+        reaches_below = bool(bottom.free) and any(isinstance(part, Sum) for part in walk(top, True))
+        above = self.wrapped(top, Add, Neg, Div, Derivative, *((Sum, Mul) if reaches_below else ()))
+        below = self.wrapped(bottom, Add, Neg, Div, Mul, Derivative)
+        return f"{above} / {below}" if "Σ" in above + below or " " in above + below else f"{above}/{below}"
+
+    def over(self, top: str, bottom: str) -> str:
+        return f"{top}/{bottom}"
+
+    def power(self, base: str, exponent: Node) -> str:
+        written = self.show(exponent)
+        if isinstance(exponent, Num | Neg) and (small := _small(written.replace("−", "-"), SUPERSCRIPTS)):
+            return base + small
+        return f"{base}^({written})"
+
+    def transposed(self, base: str, sign: str) -> str:
+        return base + ("'" if sign == "'" else "ᵀ")
+
+    def summation(self, node: Sum, body: str) -> str:
+        if node.lower != ONE or node.upper not in (None, Sym(Name("n"))):
+            upper = f"^{{{compact(node.upper)}}}" if node.upper else ""
+            return f"Σ_{{{node.index}{'=' * bool(node.index)}{compact(node.lower)}}}{upper} {body}"
+        if node.index and (node.body.free != {node.index} or node.index not in "ijt"):
+            return f"Σ{SUBSCRIPTS.get(node.index) or '_' + node.index} {body}"
+        first = look(node.body.factors[0] if isinstance(node.body, Mul) else node.body)
+        return (
+            f"Σ {body}" if is_word(first) or is_named_call(first) or isinstance(first, Index) else f"Σ{body}"
+        )
+
+    def matrix(self, rows: list[list[str]]) -> str:
+        return "[" + "; ".join(", ".join(row) for row in rows) + "]"
+
+    def relation(self, sign: str) -> str:
+        return sign
+
+    def given(self, bar: str) -> str:
+        return " | " if bar == "|" else "/"
+
+    def separator(self, wide: bool) -> str:
+        return ",  " if wide else ", "
+
+    def needs_dot(self, left: Node, right: Node, piece: str) -> bool:
+        last = self.show(left)
+        spelled_out = "_" in last and last[-1].isalnum() and last[-1].isascii() and piece[0] != "("
+        lone_index = isinstance(right, Index) and not isinstance(left, Num | Add)
+        return super().needs_dot(left, right, piece) or spelled_out or lone_index or is_word(right)
+
+    def gap(self, left: Node, right: Node) -> str:
+        return " " if is_named_call(right) or is_named_call(left) or isinstance(left, Sum) else ""
+
+
+def _small(script: str, letters: dict[str, str]) -> str | None:
+    return "".join(letters[char] for char in script) if all(char in letters for char in script) else None
+
+
+_TEXT = _Text()

@@ -1,0 +1,357 @@
+"""The formula tree: immutable, in the order that it was written, with source positions."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from symreg.notation.names import Name
+from symreg.wording import Place
+
+_CLOSED: frozenset[str] = frozenset()
+
+
+def _look(default: Any) -> Any:
+    """A field that changes how a node looks but not what it is."""
+    return field(default=default, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Node:
+    place: Place | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    @property
+    def children(self) -> tuple["Node", ...]:
+        return ()
+
+    def rebuilt(self, children: Sequence["Node"]) -> "Node":
+        return self
+
+    @property
+    def free(self) -> frozenset[str]:
+        """The summation indices that no sum inside the node binds."""
+        found: frozenset[str] | None = self.__dict__.get("_free")
+        if found is None:
+            found = self.__dict__["_free"] = self._free_indices()
+        return found
+
+    def _free_indices(self) -> frozenset[str]:
+        found = _CLOSED
+        for child in self.children:
+            if child.free:
+                found = found | child.free
+        return found
+
+    def __str__(self) -> str:
+        from symreg.notation.text import text
+
+        return text(self)
+
+
+@dataclass(frozen=True)
+class Num(Node):
+    """An unsigned decimal, as typed."""
+
+    digits: str
+
+
+@dataclass(frozen=True)
+class Index(Node):
+    letter: str
+
+    def _free_indices(self) -> frozenset[str]:
+        return frozenset((self.letter,))
+
+
+@dataclass(frozen=True)
+class Sym(Node):
+    """A symbol, or with `index` one observation of a column.
+
+    `layout` orders the name's own subscript and the index (x_{1i}, x_{i1}); `plain` tells `beta` from β.
+    """
+
+    name: Name
+    index: Node | None = None
+    layout: str = _look("si")
+    plain: bool = _look(False)
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return () if self.index is None else (self.index,)
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Sym(self.name, children[0], self.layout, place=self.place) if children else self
+
+
+@dataclass(frozen=True)
+class Add(Node):
+    terms: tuple[Node, ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.terms
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Add(tuple(children), place=self.place)
+
+
+@dataclass(frozen=True)
+class Neg(Node):
+    operand: Node
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return (self.operand,)
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Neg(children[0], place=self.place)
+
+
+@dataclass(frozen=True)
+class Mul(Node):
+    factors: tuple[Node, ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.factors
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Mul(tuple(children), place=self.place)
+
+
+@dataclass(frozen=True)
+class Div(Node):
+    top: Node
+    bottom: Node
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.top, self.bottom
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Div(*children, place=self.place)
+
+
+@dataclass(frozen=True)
+class Pow(Node):
+    base: Node
+    exponent: Node
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.base, self.exponent
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Pow(*children, place=self.place)
+
+
+@dataclass(frozen=True)
+class Transpose(Node):
+    operand: Node
+    sign: str = _look("⊤")
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return (self.operand,)
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Transpose(children[0], self.sign, place=self.place)
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """A built-in function, by its name, or the user's own, by its symbol; `given` follows the bar."""
+
+    function: str | Name
+    args: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    bar: str = _look("|")
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.args + self.given
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        args, given = children[: len(self.args)], children[len(self.args) :]
+        return Call(self.function, tuple(args), tuple(given), self.bar, place=self.place)
+
+
+@dataclass(frozen=True)
+class Sum(Node):
+    """As read, a bare sum has no `index`, and `upper` is None unless it was written."""
+
+    body: Node
+    index: str
+    lower: Node
+    upper: Node | None
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return (self.body, self.lower) if self.upper is None else (self.body, self.lower, self.upper)
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        upper = children[2] if len(children) > 2 else None
+        return Sum(children[0], self.index, children[1], upper, place=self.place)
+
+    def _free_indices(self) -> frozenset[str]:
+        inside = self.body.free - {self.index} if self.index else _CLOSED
+        return inside.union(*(limit.free for limit in self.children[1:]))
+
+
+@dataclass(frozen=True)
+class Derivative(Node):
+    body: Node
+    variables: tuple[Node, ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.body, *self.variables
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Derivative(children[0], tuple(children[1:]), place=self.place)
+
+
+@dataclass(frozen=True)
+class Matrix(Node):
+    rows: tuple[tuple[Node, ...], ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(entry for row in self.rows for entry in row)
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        entries = iter(children)
+        return Matrix(tuple(tuple(next(entries) for _ in row) for row in self.rows), place=self.place)
+
+
+@dataclass(frozen=True)
+class Relation(Node):
+    """A chain such as a = b = c or 0 < ρ < 1, with one sign fewer than sides."""
+
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.sides
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Relation(tuple(children), self.signs, place=self.place)
+
+
+@dataclass(frozen=True)
+class Listing(Node):
+    """Formulas separated by commas."""
+
+    items: tuple[Node, ...]
+    bracketed: bool = False
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.items
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Listing(tuple(children), self.bracketed, place=self.place)
+
+
+@dataclass(frozen=True)
+class Dots(Node):
+    """An ellipsis."""
+
+
+@dataclass(frozen=True)
+class Alias(Node):
+    """Printed as `shown`, computed as `meaning`: x̄, S_xx, a defined name."""
+
+    shown: Node
+    meaning: Node = field(hash=False, repr=False)
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.shown, self.meaning
+
+    def rebuilt(self, children: Sequence[Node]) -> Node:
+        return Alias(*children, place=self.place)
+
+    def _free_indices(self) -> frozenset[str]:
+        return self.meaning.free
+
+
+def walk(node: Node, shown: bool = False) -> Iterator[Node]:
+    """Each node once, in reading order; of an alias, the meaning or else what is `shown`."""
+    seen: set[int] = set()
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if id(node) not in seen:
+            seen.add(id(node))
+            yield node
+            if isinstance(node, Alias):
+                stack.append(node.shown if shown else node.meaning)
+            else:
+                stack.extend(reversed(node.children))
+
+
+def names(node: Node, shown: bool = False) -> list[Name]:
+    return list(dict.fromkeys(part.name for part in walk(node, shown) if isinstance(part, Sym)))
+
+
+def rewrite(node: Node, rule: Callable[[Node], Node | None]) -> Node:
+    """Replace, from the top down, each node for which `rule` gives one; untouched parts stay shared."""
+    done: dict[int, Node] = {}
+
+    def visit(part: Node) -> Node:
+        if id(part) not in done:
+            result = rule(part)
+            done[id(part)] = map_children(part, visit) if result is None else result
+        return done[id(part)]
+
+    return visit(node)
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    before = node.children
+    after = [change(child) for child in before]
+    for old, new in zip(before, after, strict=True):
+        if old is not new:
+            return node.rebuilt(after)
+    return node
+
+
+def substitute(node: Node, values: Mapping[Name, Node]) -> Node:
+    """Put values in place of symbols that carry no index."""
+    return rewrite(node, lambda n: values.get(n.name) if isinstance(n, Sym) and n.index is None else None)
+
+
+def reindex(node: Node, letter: str, position: Node) -> Node:
+    """Put `position` in place of a free index, renaming any inner sum that would capture it."""
+
+    def rule(part: Node) -> Node | None:
+        if letter not in part.free:
+            return part
+        if isinstance(part, Index):
+            return position
+        if isinstance(part, Sum) and (part.index == letter or part.index in position.free):
+            fresh = fresh_index(part.body.free | position.free | {letter})
+            part = replace(part, body=reindex(part.body, part.index, Index(fresh)), index=fresh)
+            return map_children(part, lambda child: reindex(child, letter, position))
+        return None
+
+    return rewrite(node, rule)
+
+
+def fresh_index(taken: frozenset[str] | set[str]) -> str:
+    return next(letter for letter in "ijlsrqpabcdefgh" if letter not in taken)
+
+
+def look(node: Node) -> Node:
+    """The node as it is printed."""
+    while isinstance(node, Alias):
+        node = node.shown
+    return node
+
+
+def meaning(node: Node) -> Node:
+    """The node as it is computed."""
+    while isinstance(node, Alias):
+        node = node.meaning
+    return node

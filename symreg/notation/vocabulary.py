@@ -1,0 +1,95 @@
+"""What the reader must know of a problem to cut letters into names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symreg.notation.names import GREEK_WORD, Name
+
+_INDEX_LAST = re.compile(r"(\d*)(,?)([a-z](?:[+-]\d+)?)")
+_INDEX_FIRST = re.compile(r"([a-z](?:[+-]\d+(?=,))?)(,?)(\d+)")
+_POSITION = re.compile(r"(?:\d+|[a-zNT])(?:[+-](?:\d+|[a-zNT]))*")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names that a formula may use.
+
+    `indices` are the letters that make a data column of any symbol that carries them, and `labels` the
+    letters that are part of a name in a superscript (the x of P^x). `headings` are spelled exactly as a
+    table does. `words` says what an unknown word is: "refuse"d as prose, a "name", or, in an R formula,
+    where "every" identifier is one name.
+    """
+
+    names: frozenset[Name] = frozenset()
+    columns: frozenset[Name] = frozenset()
+    functions: frozenset[Name] = frozenset()
+    indices: frozenset[str] = frozenset("ijt")
+    labels: frozenset[str] = frozenset()
+    headings: Mapping[str, Name] = field(default_factory=dict)
+    words: str = "refuse"
+
+    @cached_property
+    def spellings(self) -> dict[str, Name]:
+        """Plain spellings that are more than a letter with digits: `Pxy`, `S_xx`, `RSS`, `xi`."""
+        found: dict[str, Name] = {}
+        for name in sorted(self.names | self.columns | self.functions):
+            bare = name._replace(accents=())
+            bases = {name.base, GREEK_WORD.get(name.base, name.base)}
+            if name.is_word:
+                found[name.base] = Name(name.base)
+            if name in self.columns:
+                for index in self.indices & {"i", "j", "t"}:
+                    observation = bare._replace(sub=name.sub + index)
+                    found |= {f"{base}{observation.sub}": observation for base in bases}
+            scripts = name.sub + name.sup
+            if scripts and not scripts.isdigit():
+                joints = ["_", "^"] if name.sup and not name.sub else ["_"]
+                joints += [] if Name(name.base) in self.names else [""]
+                for script in {scripts, "".join(GREEK_WORD.get(char, char) for char in scripts)}:
+                    found |= {base + joint + script: bare for base in bases for joint in joints}
+        return found | dict(self.headings)
+
+    @cached_property
+    def odd_headings(self) -> list[str]:
+        """Headings that are not identifiers, such as `Air Flow`, longest first."""
+        odd = (word for word in self.headings if word[:1].isalpha() and not re.fullmatch(r"[\w.]+", word))
+        return sorted(odd, key=len, reverse=True)
+
+    @cached_property
+    def longest(self) -> int:
+        return max(map(len, self.spellings), default=0)
+
+    @cached_property
+    def bases(self) -> frozenset[str]:
+        return frozenset(name.base for name in self.names | self.columns)
+
+    @cached_property
+    def _labelled(self) -> frozenset[tuple[str, str]]:
+        return frozenset((name.base, name.sup) for name in self.names | self.columns if name.sup)
+
+    def is_label(self, base: str, script: str) -> bool:
+        """Whether a superscript is part of the name, and not a power."""
+        if (base, script) in self._labelled or script in ("*", "**", "+", "-"):
+            return True
+        letters = set(re.sub(r"[/|,]", "", script))
+        if letters and letters <= self.labels and base != "e":
+            return True
+        return bool(re.fullmatch(r"[A-Z]{3,}|[^\W\dA-Za-zα-ω_]{2,}|ML|LS|ols|gls|ridge|new|old", script))
+
+    def observation(self, name: Name) -> tuple[Name, str, str] | None:
+        """Split x_{1i} into the column x₁, the position `i`, and the order that they are written in."""
+        if not name.sub or name in self.names or name in self.columns:
+            return None
+        last, first = _INDEX_LAST.fullmatch(name.sub), _INDEX_FIRST.fullmatch(name.sub)
+        if last or first:
+            own, comma, position = last.groups() if last else first.groups()[::-1] if first else ()
+            column = Name(name.base, name.accents, own, name.sup)
+            if position[0] in self.indices or column.without("bar") in self.columns:
+                return column, position, f"s{comma}i" if last else f"i{comma}s"
+        own, _, position = name.sub.rpartition(",")
+        column = Name(name.base, name.accents, own, name.sup)
+        if column in self.columns and _POSITION.fullmatch(position):
+            return column, position, "s,i"
+        return None

@@ -1,0 +1,1 @@
+"""Statements to a problem: roles, spellings resolved, and the built-in problems."""

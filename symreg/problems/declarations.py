@@ -1,0 +1,158 @@
+"""Declarations, inequalities and definitions: the statements that any kind of problem may have."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from string import ascii_letters
+
+from symreg.algebra.context import Context, Quantity
+from symreg.notation.build import TWO, ZERO, call
+from symreg.notation.names import Name
+from symreg.notation.parser import parse
+from symreg.notation.spelling import FONTS
+from symreg.notation.tree import Call, Index, Listing, Node, Pow, Relation, Sym, names, walk
+from symreg.notation.vocabulary import Vocabulary
+from symreg.problems.resolve import resolve
+from symreg.problems.scope import Definition, Scope
+from symreg.problems.statements import Statement, listed
+from symreg.wording import Place, SymregError, say
+
+_TRAITS = {"positive": "positive", "dummy": "dummy", "binary": "dummy", "scalar": "", "real": ""}
+_FONT = re.compile("|".join(re.escape(font) + r"\b" for font in FONTS) + "|[{}$]")
+
+
+@dataclass(frozen=True)
+class Head:
+    """What a definition or a declaration names: x, e_i, s_x^2 or Q(β)."""
+
+    name: Name
+    place: Place
+    index: str = ""
+    squared: bool = False
+    arguments: tuple[Name, ...] = ()
+
+
+def head(place: Place, indices: frozenset[str]) -> Head:
+    vocabulary = Vocabulary(indices=indices, labels=frozenset(ascii_letters), words="name")
+    arguments: tuple[Name, ...] = ()
+    if applied := re.fullmatch(r"(.*[^\s_^])\s*\(([^()]+)\)", place.typed):
+        if applied[1] not in ("hat", "bar", "tilde"):
+            arguments = tuple(head(item, indices).name for item in listed(place.part(*applied.span(2))))
+            place = place.part(*applied.span(1))
+    if word := re.fullmatch(r"([A-Z]{2,})(?![a-z]).*", _FONT.sub("", place.typed).strip()):
+        vocabulary = replace(vocabulary, names=frozenset({Name(word[1])}))
+    node = parse(place, vocabulary)
+    squared = isinstance(node, Pow) and node.exponent == TWO
+    symbol = node.base if isinstance(node, Pow) and squared else node
+    if isinstance(symbol, Index):
+        symbol = Sym(Name(symbol.letter))
+    if not isinstance(symbol, Sym) or not isinstance(symbol.index, Index | None):
+        raise SymregError(say("problems.not_a_name"), place)
+    return Head(symbol.name, place, symbol.index.letter if symbol.index else "", squared, arguments)
+
+
+def declared(statements: Iterable[Statement], indices: frozenset[str]) -> dict[Name, Quantity]:
+    """The quantities of `d: dummy` and `known c`."""
+    found: dict[Name, Quantity] = {}
+    for statement in statements:
+        if statement.kind in ("declaration", "known"):
+            for item in listed(statement.left):
+                named = head(item, indices)
+                quantity = found.get(named.name) or Quantity(column=bool(named.index))
+                found[named.name] = (
+                    _described(quantity, statement.right) if statement.kind != "known" else quantity
+                )
+    return found
+
+
+def _described(quantity: Quantity, description: Place) -> Quantity:
+    words = list(re.finditer(r"[^\s,]+", description.typed))
+    if not words:
+        raise SymregError(say("problems.trait", word="", known=list(_TRAITS)), description)
+    for word in words:
+        trait = word[0].lower()
+        if trait == "function":
+            quantity = replace(quantity, role="function")
+        elif trait in _TRAITS:
+            quantity = quantity.having(_TRAITS[trait]) if _TRAITS[trait] else quantity
+        else:
+            known = ["positive", "dummy", "function"]
+            raise SymregError(
+                say("problems.trait", word=word[0], known=known), description.part(*word.span())
+            )
+    return quantity
+
+
+def heads(statements: Iterable[Statement], indices: frozenset[str]) -> dict[Name, tuple[Head, Place]]:
+    """What each definition names, and the text of its value."""
+    found: dict[Name, tuple[Head, Place]] = {}
+    for statement in statements:
+        if statement.kind == "definition":
+            named = head(statement.left, indices)
+            if named.name in found:
+                raise SymregError(say("problems.defined_twice", name=named.name), named.place)
+            found[named.name] = named, statement.right
+    return found
+
+
+def placeholders(defined: Mapping[Name, tuple[Head, Place]]) -> dict[Name, Definition]:
+    """Definitions without their values, which is enough to read formulas by."""
+    return {name: Definition(ZERO, named.index, named.arguments) for name, (named, _) in defined.items()}
+
+
+def with_definitions(scope: Scope, values: Mapping[Name, tuple[Head, Node]]) -> Scope:
+    """Resolve definitions, given as read, in the order that they need one another."""
+    needs = {
+        name: [used for used in _mentioned(value) if used in values] for name, (_, value) in values.items()
+    }
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        name = error.args[1][0]
+        raise SymregError(say("problems.circular", name=name), values[name][0].place) from None
+    for name in order:
+        named, typed = values[name]
+        value = resolve(typed, replace(scope, index=named.index or scope.index))
+        index = named.index or (scope.index if value.free == {scope.index} and not typed.free else "")
+        if value.free - {index}:
+            raise SymregError(say("problems.loose_index", letter=min(value.free - {index})), named.place)
+        value = call("sqrt", value) if named.squared else value
+        scope = scope.defining({name: Definition(value, index, named.arguments)})
+    return scope
+
+
+def _mentioned(node: Node) -> set[Name]:
+    functions = {part.function for part in walk(node) if isinstance(part, Call)}
+    return {
+        *names(node),
+        *(name.without("bar") for name in names(node)),
+        *(f for f in functions if isinstance(f, Name)),
+    }
+
+
+def with_inequality(scope: Scope, node: Node) -> Scope:
+    """Assume a chain such as 0 < ρ < 1, or a list such as a, b > 0."""
+    *others, last = node.items if isinstance(node, Listing) else (node,)
+    if not isinstance(last, Relation) or set(last.signs) - set("<>≤≥"):
+        raise SymregError(say("problems.not_a_statement"), node.place)
+    context = scope.context
+    for first in (*others, last.sides[0]):
+        sides = [resolve(side, scope) for side in (first, *last.sides[1:])]
+        for sign, left, right in zip(last.signs, sides, sides[1:], strict=False):
+            greater, less = (left, right) if sign in ">≥" else (right, left)
+            context = assuming(context, greater, less, strict=sign in "<>")
+    return replace(scope, context=context)
+
+
+def assuming(context: Context, greater: Node, less: Node = ZERO, strict: bool = True) -> Context:
+    """The context in which `greater` exceeds `less`."""
+    symbol = (
+        greater.base if isinstance(greater, Pow) and greater.exponent == TWO and not greater.free else greater
+    )
+    if (
+        less == ZERO and isinstance(symbol, Sym) and isinstance(symbol.index, Index | None)
+    ):  # σ² > 0 means σ > 0
+        return context.extended({symbol.name: context[symbol.name].having("positive")})
+    condition = Relation((greater, less), (">" if strict else "≥",))
+    return replace(context, conditions=tuple(dict.fromkeys((*context.conditions, condition))))

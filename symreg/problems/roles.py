@@ -1,0 +1,253 @@
+"""Which symbols of a model or a penalty are data, parameters, noise and constants."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
+
+from symreg.algebra.context import Context, Quantity
+from symreg.notation.build import add, mul, terms, unsigned
+from symreg.notation.names import GREEK_SPELLINGS, Name, column_name
+from symreg.notation.parser import parse, readings
+from symreg.notation.tree import Index, Node, Pow, Relation, Sum, Sym, names, rewrite, walk
+from symreg.notation.vocabulary import Vocabulary
+from symreg.problems import declarations
+from symreg.problems.declarations import Head
+from symreg.problems.formulas import read_r_formula
+from symreg.problems.scope import Scope
+from symreg.problems.statements import Statement, listed
+from symreg.tables import Table
+from symreg.wording import Place, SymregError, say
+
+_OBSERVED = set("xyzwtXYZWT")
+_NOISE = {"ε", "u", "e"}
+
+
+@dataclass
+class Cast:
+    """The statements as read, and the scope that gives their symbols roles."""
+
+    scope: Scope
+    model: Relation | None = None
+    penalty: Node | None = None
+    estimates: dict[Name, Name] = field(default_factory=dict)  # by true parameter
+    definitions: dict[Name, tuple[Head, Node]] = field(default_factory=dict)
+    inequalities: list[Node] = field(default_factory=list)
+    places: dict[Name, Place | None] = field(default_factory=dict)
+
+
+def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
+    statements = [_as_definition(statement) for statement in statements]
+    model, penalty = _main(statements, "equation", "formula"), _main(statements, "minimize")
+    if model is None and penalty is None:
+        raise SymregError(say("problems.no_model"), statements[0].place if statements else None)
+    headings = {
+        heading: column_name(heading) for heading in (table.names if table else ()) if heading.strip()
+    }
+    index, size, indexed = _running_index(statements, model, penalty)
+    indices = frozenset({index, "i", "j"} - {size.base})
+    quantities = {size: Quantity("size")} | declarations.declared(statements, indices)
+    defined = declarations.heads(statements, indices)
+    unknowns = [declarations.head(item, indices) for item in listed(penalty.right)] if penalty else []
+    scope = Scope(
+        Context(), declarations.placeholders(defined), index, size, indices, headings=_words(headings)
+    )
+    casting = _Casting(scope, quantities, set(headings.values()), indexed)
+    for unknown in unknowns:
+        if unknown.index or unknown.name in quantities or unknown.name in defined:
+            raise SymregError(say("problems.not_a_parameter", name=unknown.name), unknown.place)
+        casting.parameter(unknown.name, unknown.place)
+    texts = [text for _, text in defined.values()] + [s.place for s in statements if s.kind == "inequality"]
+    if model and model.kind == "formula":
+        found = Cast(scope, casting.from_r(model, headings))
+    else:
+        casting.survey([model.place] if model else [], texts + ([penalty.left] if penalty else []))
+        found = Cast(scope, casting.from_equation(model.place, bool(penalty)) if model else None)
+    found.penalty = casting.read(penalty.left) if penalty else None
+    if isinstance(found.penalty, Relation) and found.penalty.signs == ("=",):  # minimize Q = …
+        found.penalty = found.penalty.sides[1]
+    found.definitions = {name: (named, casting.read(text)) for name, (named, text) in defined.items()}
+    found.inequalities = [casting.read(s.place) for s in statements if s.kind == "inequality"]
+    used = [found.penalty, *(value for _, value in found.definitions.values()), *found.inequalities]
+    casting.constants([node for node in used if node])
+    if not casting.estimates:
+        raise SymregError(say("problems.no_parameters"), model.place if model else None)
+    found.scope, found.estimates, found.places = casting.finished(), casting.estimates, casting.places
+    return found
+
+
+def _words(headings: Mapping[str, Name]) -> dict[str, Name]:
+    """The headings that the reader has to be told of."""
+    return {
+        heading: name for heading, name in headings.items() if name.is_word and heading not in GREEK_SPELLINGS
+    }
+
+
+def _as_definition(statement: Statement) -> Statement:
+    """λ = 2 gives a constant its value."""
+    is_value = statement.kind == "equation" and re.fullmatch(
+        r"(?:[-−+\d\s.,/{}]|\\frac|\de)+", statement.right.typed
+    )
+    return replace(statement, kind="definition") if is_value else statement
+
+
+def _main(statements: Sequence[Statement], *kinds: str) -> Statement | None:
+    found = [statement for statement in statements if statement.kind in kinds]
+    fitted = [s for s in found[1:] if re.match(r"[\s$]*(?:\\(?:wide)?hat|ŷ|.\u0302)", s.left.typed)]
+    if len(found) - len(fitted) > 1:
+        raise SymregError(say("problems.two_models"), found[1].place)
+    return found[0] if found else None
+
+
+def _running_index(
+    statements: Sequence[Statement], model: Statement | None, penalty: Statement | None
+) -> tuple[str, Name, bool]:
+    """The index, the number of observations, and whether the data are written with the index."""
+    letters: list[str] = []
+    size = None
+    sources = (
+        [(model.left, ascii_lowercase), (model.right, "ijt")] if model and model.kind == "equation" else []
+    )
+    for text, candidates in sources + ([(penalty.left, "ijtks")] if penalty else []):
+        for part in walk(readings(text, Vocabulary(indices=frozenset(candidates), words="name"))[0][0]):
+            if isinstance(part, Sym) and part.index is not None:
+                letters += part.free
+            elif isinstance(part, Sum) and isinstance(part.upper, Sym | Index):
+                size = size or Name(str(part.upper))
+    for statement in statements:
+        if statement.kind == "range":
+            size = Name(statement.right.typed)
+    index = letters[0] if letters else "i"
+    return index, size or Name("N" if index == "n" else "n"), bool(letters)
+
+
+class _Casting:
+    def __init__(
+        self, scope: Scope, quantities: dict[Name, Quantity], table: set[Name], indexed: bool
+    ) -> None:
+        self.scope = scope
+        self.quantities = quantities
+        self.declared = set(quantities)
+        self.table = table
+        self.indexed = indexed
+        self.estimates: dict[Name, Name] = {}
+        self.places: dict[Name, Place | None] = {}
+
+    def finished(self) -> Scope:
+        return replace(self.scope, context=Context(dict(self.quantities)))
+
+    def read(self, text: Place) -> Node:
+        return parse(text, replace(self.finished().vocabulary, words="name"))
+
+    def cast_as(self, name: Name, role: str) -> None:
+        known = self.quantities.get(name, Quantity())
+        self.quantities[name] = replace(known, role=role, column=role in ("observed", "noise"))  # type: ignore[arg-type]
+
+    def parameter(self, typed: Name, place: Place | None) -> None:
+        name = typed.without("hat")
+        if name not in self.estimates:
+            self.estimates[name] = name if name.accents else name.accented("hat")
+            self.cast_as(self.estimates[name], "estimate")
+            self.cast_as(name, "parameter")
+            self.places[name] = place
+
+    def survey(self, models: list[Place], others: list[Place]) -> None:
+        """Find the data columns, so that x_1 and x̄ can be read as what they are."""
+        trees = [self.read(text) for text in models + others]
+        added = [unsigned(term)[1] for tree in trees[: len(models)] for term in terms(tree.children[-1])]
+        for term in added:
+            if isinstance(term, Sym) and term.name.base in _NOISE and not self.scope.knows(term.name):
+                is_parameter = term.name.base != "ε" and self.indexed and term.index is None
+                if not is_parameter and term.name not in self.declared | set(self.estimates):
+                    self.cast_as(term.name, "noise")
+        for tree in trees:
+            for part in walk(tree):
+                if isinstance(part, Sym) and self.is_data(part, tree):
+                    name = part.name.without("bar")
+                    name = (
+                        name.without("hat")
+                        if part in walk(tree.children[0]) and tree in trees[: len(models)]
+                        else name
+                    )
+                    if any(name.base == parameter.base for parameter in self.estimates) and part.index:
+                        raise SymregError(say("problems.not_a_parameter", name=part), part.place)
+                    if (
+                        not self.scope.knows(name)
+                        and self.quantities.get(name, Quantity()).role == "constant"
+                    ):
+                        self.cast_as(name, "noise" if name.base == "ε" else "observed")
+
+    def is_data(self, symbol: Sym, tree: Node) -> bool:
+        name = symbol.name.without("bar").without("hat")
+        quantity = self.quantities.get(name)
+        if symbol.index is not None or (quantity and "dummy" in quantity.traits) or name.base == "ε":
+            return True
+        if quantity:
+            return False
+        if name in self.table and (name.is_word or not self.indexed):
+            return True
+        if self.indexed:
+            return False
+        if name.is_word or (isinstance(tree, Relation) and symbol in walk(tree.sides[0])):
+            return not self.is_coefficient(symbol, tree)
+        return name.base in _OBSERVED and (not name.sub or name.sub.isdigit())
+
+    def is_coefficient(self, word: Sym, tree: Node) -> bool:
+        """In y = intercept + slope*x the words are parameters; in wage = a + b*educ they are data."""
+        if not isinstance(tree, Relation) or word in walk(tree.sides[0]):
+            return False
+        term = next(term for term in terms(tree.sides[-1]) if word in walk(term))
+        return all(name.is_word or name.base in _OBSERVED or name in self.table for name in names(term))
+
+    def from_equation(self, text: Place, has_penalty: bool) -> Relation:
+        tree = self.read(text)
+        if not isinstance(tree, Relation) or tree.signs != ("=",):
+            raise SymregError(say("problems.model_shape"), text)
+
+        def observed(node: Node) -> Node | None:  # ŷ = … describes y
+            is_fitted = isinstance(node, Sym) and not self.finished().knows(node.name)
+            if isinstance(node, Sym) and is_fitted and node.name.without("hat") in self.quantities:
+                return replace(node, name=node.name.without("hat"))
+            return None
+
+        tree = Relation((rewrite(tree.sides[0], observed), tree.sides[1]), tree.signs, place=tree.place)
+        for symbol in self.unknown_symbols(tree):
+            if has_penalty:
+                self.cast_as(symbol.name, "constant")
+            else:
+                self.parameter(symbol.name, symbol.place)
+        return tree
+
+    def unknown_symbols(self, tree: Node) -> list[Sym]:
+        scope = self.finished()
+        exponentials = [
+            part.base for part in walk(tree) if isinstance(part, Pow) and part.base == Sym(Name("e"))
+        ]
+        return [
+            part
+            for part in walk(tree)
+            if isinstance(part, Sym)
+            and not (scope.knows(part.name) or scope.is_column(part.name.without("bar")))
+            and not (part in exponentials or part.name == Name("π") or part.name in scope.sample_names)
+        ]
+
+    def constants(self, trees: list[Node]) -> None:
+        for tree in trees:
+            for symbol in self.unknown_symbols(tree):
+                self.cast_as(symbol.name, "observed" if symbol.index else "constant")
+
+    def from_r(self, statement: Statement, headings: Mapping[str, Name]) -> Relation:
+        formula = read_r_formula(statement, headings)
+        regressors = [mul()] * formula.intercept + [mul(*term) for term in formula.terms]
+        for name in names(add(formula.response, *regressors, *formula.offsets)):
+            if not self.scope.knows(name):
+                self.cast_as(name, "observed")
+        letter = next(letter for letter in "βθγ" if all(name.base != letter for name in self.quantities))
+        parts = []
+        for number, regressor in enumerate(regressors, 1):
+            parameter = Name(letter, sub=str(number) if len(regressors) > 1 else "")
+            self.parameter(parameter, statement.right)
+            parts.append(mul(Sym(parameter), regressor))
+        self.cast_as(Name("ε"), "noise")
+        sides = formula.response, add(*formula.offsets, *parts, Sym(Name("ε")))
+        return Relation(sides, ("=",), place=statement.place)

@@ -1,0 +1,75 @@
+"""The names of a problem, and what each stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from symreg.algebra.context import Context
+from symreg.notation.names import Name
+from symreg.notation.tree import Node, Sym
+from symreg.notation.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`index` is set for a column, as in e_i := …, and `arguments` for a function, as in Q(β) := …"""
+
+    value: Node
+    index: str = ""
+    arguments: tuple[Name, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """In an `open` scope an unknown letter is a real number or a data column; elsewhere it is an error."""
+
+    context: Context
+    definitions: Mapping[Name, Definition] = field(default_factory=dict)
+    index: str = "i"
+    size: Name = Name("n")
+    indices: frozenset[str] = frozenset("ij")
+    labels: frozenset[str] = frozenset()
+    headings: Mapping[str, Name] = field(default_factory=dict)
+    synonyms: Mapping[Name, Name] = field(default_factory=dict)
+    open: bool = False
+
+    @property
+    def n(self) -> Sym:
+        return Sym(self.size)
+
+    def knows(self, name: Name) -> bool:
+        return name in self.context.quantities or name in self.definitions
+
+    def is_column(self, name: Name) -> bool:
+        return bool(self.definitions[name].index) if name in self.definitions else self.context[name].column
+
+    def defining(self, definitions: Mapping[Name, Definition]) -> "Scope":
+        return replace(self, definitions={**self.definitions, **definitions})
+
+    @cached_property
+    def sample_names(self) -> dict[Name, tuple[Name, ...]]:
+        """The textbook's S_xy, s_xy, s_x and r_xy that the problem leaves undefined, with their columns."""
+        columns = [
+            name for name in self.context.named("observed") if self.is_column(name) and not name.is_word
+        ]
+        labels = {name.base + name.sub: name for name in columns[:8] if not name.accents and not name.sup}
+        labels = {label.lower(): name for label, name in labels.items()} | labels
+        found = {Name("s", sub=label): (name,) for label, name in labels.items()}
+        pairs = {a + b: (labels[a], labels[b]) for a in labels for b in labels}
+        found |= {Name(base, sub=label): pair for base in "Ssr" for label, pair in pairs.items()}  # type: ignore[misc]
+        return {name: value for name, value in found.items() if not self.knows(name)}  # type: ignore[misc]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        known = {*self.context.quantities, *self.definitions, *self.synonyms}
+        columns = {name for name in known if self.is_column(self.synonyms.get(name, name))}
+        functions = {name for name, definition in self.definitions.items() if definition.arguments}
+        functions |= set(self.context.named("function"))
+        return Vocabulary(
+            frozenset((known | set(self.sample_names)) - columns),
+            frozenset(columns),
+            frozenset(functions),
+            self.indices,
+            self.labels,
+            self.headings,
+        )

@@ -1,0 +1,32 @@
+"""Where a problem's text comes from: the text itself, a built-in's name, or a file."""
+
+import difflib
+import re
+from functools import cache
+from pathlib import Path
+
+from symreg.tables import read_text
+from symreg.wording import Place, SymregError, say
+
+_BUILT_IN = Path(__file__).parent / "builtin"
+
+
+@cache
+def built_in_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _BUILT_IN.glob("*.txt")))
+
+
+def problem_text(source: str | Path) -> Place:
+    """A string never names a file: only a `Path` does. A built-in's name may be followed by more statements."""
+    if isinstance(source, Path):
+        text = read_text(source)
+        return Place(text, 0, len(text), str(source))
+    if not isinstance(source, str):
+        raise SymregError(say("problems.not_text", kind=type(source).__name__))
+    if named := re.match(r"\s*([A-Za-z]{3,}(?:[-_][A-Za-z]+)*)\s*(?:[;\n]|$)", source):
+        name = named[1].lower().replace("_", "-")
+        if name not in built_in_names():
+            nearest = difflib.get_close_matches(name, built_in_names(), 1, 0)
+            raise SymregError(say("problems.no_built_in", name=named[1], nearest=nearest))
+        source = (_BUILT_IN / f"{name}.txt").read_text(encoding="utf-8") + source[named.end() :]
+    return Place(source, 0, len(source))

@@ -1,0 +1,151 @@
+"""A problem's text, cut into statements of known kinds. The formulas in them are read later."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symreg.notation.parser import MAX_LENGTH
+from symreg.wording import Place, SymregError, say
+
+MAX_STATEMENTS = 200
+
+_SCAN = re.compile(
+    r"(?P<open>\\begin\b|\\\{|[(\[{])|(?P<close>\\end\b|\\\}|[)\]}])|(?P<quoted>`[^`\n]*`)"
+    r"|(?P<sign>:=|≔|\\coloneqq|\\sim\b|∼|[<>!]=|<-|\\[lg]eq?(?:slant)?\b|\\[lg]t\b|[=<>≤≥~:;,\n])|\\."
+)
+_KEYWORDS = {
+    "minimize": r"minimi[sz]e|минимизировать",
+    "constraint": r"subject\s+to|s\.t\.|при\s+условии",
+    "method": r"method|метод",
+    "find": r"find|найти",
+    "known": r"known|известн[оы]",
+    "true": r"true(?:\s+model)?|истинная\s+модель",
+}
+_KEYWORD = re.compile(
+    "|".join(rf"(?P<{kind}>(?:{words})(?:\s*:|(?=[\s\\]|$)))" for kind, words in _KEYWORDS.items()), re.I
+)
+_OVER = re.compile(r"(?<![\\A-Za-z])(?:over|по)(?![A-Za-zа-я])", re.I)
+_TO_MINIMUM = re.compile(r"(?:\\to|\\(?:long)?rightarrow|→|->)\s*\\?min(?:\\limits)?_(.+?)[\s$.]*$")
+_LAW = re.compile(r"\s*(?:i\.?i\.?d\.?\s*)?(?:N|𝒩|Normal|\\math(?:cal|rm|bb)\s*\{?N\}?)\s*(?:\\left)?\(")
+_RANGE = re.compile(
+    r"(?:,|\\q?quad|\\[,; ]|\s)+([a-z])\s*=\s*1\s*,?\s*(?:2\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,?\s*([A-Za-z])\b"
+)
+_INEQUALITY = re.compile(r"[<>≤≥]=?|\\[lg][a-z]+")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`left` and `right` stand around the sign; after a keyword there is only `right`, but for `minimize`."""
+
+    kind: str
+    place: Place
+    left: Place
+    right: Place
+
+
+def statements(source: Place) -> list[Statement]:
+    if source.end - source.start > 5 * MAX_LENGTH:
+        raise SymregError(say("problems.too_long", limit=5 * MAX_LENGTH))
+    text = re.sub(r"`[^`\n]*`|(?<!\\)(#.*)", lambda m: " " * len(m[0]) if m[1] else m[0], source.text)
+    source = source._replace(text=text)
+    found: list[Statement] = []
+    for line in _lines(source):
+        if span := _RANGE.search(line.typed):
+            found.append(Statement("range", line, line.part(*span.span(1)), line.part(*span.span(2))))
+            parts = [line.part(0, span.start()), line._replace(start=line.start + span.end())]
+        else:
+            parts = [line]
+        found += [_classified(piece) for part in parts for piece in _pieces(_stripped(part))]
+        if len(found) > MAX_STATEMENTS:
+            raise SymregError(say("problems.many_statements", limit=MAX_STATEMENTS), line)
+    return found
+
+
+def signs(place: Place) -> Iterator[tuple[str, int, int]]:
+    """The signs and separators that stand outside brackets, with their offsets."""
+    level = 0
+    for match in _SCAN.finditer(place.typed):
+        level = max(0, level + (match.lastgroup == "open") - (match.lastgroup == "close"))
+        if match.lastgroup == "sign" and level == 0:
+            yield match[0], match.start(), match.end()
+
+
+def listed(place: Place) -> list[Place]:
+    """The items of a list with commas."""
+    cuts = [(0, 0), *((start, end) for sign, start, end in signs(place) if sign == ",")]
+    ends = [start for start, _ in cuts[1:]] + [place.end - place.start]
+    return [_stripped(place.part(cut[1], end)) for cut, end in zip(cuts, ends, strict=True)]
+
+
+def _lines(source: Place) -> Iterator[Place]:
+    """Cut at semicolons and line ends, unless the formula plainly goes on."""
+    text, start = source.typed, 0
+    for sign, at, end in signs(source):
+        if sign == "\n":
+            last, following = text[max(start, at - 80) : at].rstrip()[-1:], text[end : end + 80].lstrip()
+            if (last and last in "+-*/=~") or following[:1] in ("+", "=") or _OVER.match(following):
+                continue
+        if sign in ";\n":
+            yield source.part(start, at)
+            start = end
+    yield source.part(start, len(text))
+
+
+def _pieces(line: Place) -> list[Place]:
+    """A comma between two whole relations also separates statements."""
+    if not line.typed.strip("$. "):
+        return []
+    if keyword := _KEYWORD.match(line.typed):
+        later = re.compile(rf"\s(?:{_KEYWORDS['constraint']})\s", re.I).search(line.typed, keyword.end())
+        if later:
+            return [line.part(0, later.start()), line._replace(start=line.start + later.start() + 1)]
+        return [line]
+    pieces, start, related, comma = [], 0, False, None
+    for sign, at, end in signs(line):
+        if sign == "," and related:
+            comma = (at, end) if not re.fullmatch(r"\d,\d", line.typed[at - 1 : end + 1]) else comma
+        elif sign not in ",\n":
+            if comma:
+                pieces.append(_stripped(line.part(start, comma[0])))
+                start, comma = comma[1], None
+            related = True
+    return [*pieces, _stripped(line._replace(start=line.start + start))]
+
+
+def _classified(place: Place) -> Statement:
+    text = place.typed
+    if keyword := _KEYWORD.match(text):
+        assert keyword.lastgroup
+        rest = _stripped(place.part(keyword.end(), len(text)))
+        if keyword.lastgroup != "minimize":
+            return Statement(keyword.lastgroup, place, rest, rest)
+        if not (over := _OVER.search(rest.typed)):
+            raise SymregError(say("problems.no_over"), place)
+        return Statement(
+            "minimize", place, rest.part(0, over.start()), rest._replace(start=rest.start + over.end())
+        )
+    if arrow := _TO_MINIMUM.search(text):
+        over = place.part(*arrow.span(1))
+        over = over.part(1, len(over.typed) - 1) if over.typed[0] == "{" else over
+        return Statement("minimize", place, place.part(0, arrow.start()), over)
+    found = [entry for entry in signs(place) if entry[0] not in ",\n"]
+    for sign, start, end in found:
+        left, right = _stripped(place.part(0, start)), _stripped(place.part(end, len(text)))
+        if sign in ("~", "∼", r"\sim"):
+            if _LAW.match(right.typed):
+                return Statement("law", place, left, right)
+            if all(other[0] in "~:" for other in found):  # else it is LaTeX's no-break space
+                return Statement("formula", place, left, right)
+        elif sign == ":":
+            return Statement("declaration", place, left, right)
+        elif sign in (":=", "≔", r"\coloneqq", "<-"):
+            return Statement("definition", place, left, right)
+        else:
+            return Statement("inequality" if _INEQUALITY.fullmatch(sign) else "equation", place, left, right)
+    raise SymregError(say("problems.not_a_statement"), place)
+
+
+def _stripped(place: Place) -> Place:
+    text = place.typed
+    start = len(text) - len(text.lstrip(" \t\r\n\u00a0\ufeff,"))
+    return place.part(start, max(start, len(text.rstrip())))
