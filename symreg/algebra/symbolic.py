@@ -120,7 +120,8 @@ class Bridge(_Export):
             self.expression(formula)
 
     def convert(self, node: Node) -> Expr:
-        whole = isinstance(node, Alias | Sum | Call) and not self.depends(node)
+        is_root = isinstance(node, Call) and node.function == "sqrt"
+        whole = isinstance(node, Alias | Sum | Call) and not is_root and not self.depends(node)
         if not (whole or isinstance(node, Sym | Index)):
             result = super().convert(node) if not isinstance(node, Sum) else self.sum_of_unknowns(node)
             if not result.is_Atom:

@@ -1,6 +1,6 @@
 """SymPy's partial derivatives of a penalty, and the linear system that they make when it is quadratic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import sympy
@@ -19,16 +19,31 @@ class Gradient:
         self.pieces = pieces(penalty, {estimate.name for estimate in estimates})
         # Products read as a textbook's if the weight comes first and the response last.
         order = [piece.weight for piece in self.pieces]
-        order += [term for piece in self.pieces for term in terms(piece.residual or piece.core)[1:]]
-        self.bridge = Bridge(context, (estimate.name for estimate in estimates), [*order, penalty])
+        parameters = {estimate.name for estimate in estimates}
+        inside = [term for piece in self.pieces for term in terms(piece.residual or piece.core)]
+        order += [piece.scale for piece in self.pieces] + [
+            t for t in inside if parameters.intersection(names(t))
+        ]
+        self.bridge = Bridge(context, parameters, [*order, penalty])
         self.unknowns = [self.bridge.expression(estimate) for estimate in estimates]
 
     def product(self, *parts: Node) -> Node:
         """A product with like factors gathered, as x·x into x², and brackets left as they are."""
-        return self.bridge.formula(sympy.Mul(*map(self.bridge.expression, parts)))
+        number, rest = sympy.S.One, sympy.S.One
+        for part in map(self.bridge.expression, parts):
+            coefficient, factor = part.as_coeff_Mul()
+            number, rest = number * coefficient, rest * factor
+        if rest.is_Add:  # SymPy would multiply the number in
+            return mul(self.bridge.formula(number), self.bridge.formula(rest))
+        return self.bridge.formula(number * rest)
 
     def quotient(self, top: Node, bottom: Node) -> Node:
         return self.bridge.formula(self.bridge.expression(top) / self.bridge.expression(bottom))
+
+    def added(self, parts: Sequence[Node]) -> Node:
+        """A sum of terms, worked out if they are all numbers."""
+        total = add(*parts)
+        return total if names(total) else self.bridge.formula(self.bridge.expression(total))
 
     def summed(self, body: Node, over: Sum | None) -> Node:
         """Σ body, with its sign and its constant factors in front."""
@@ -86,29 +101,31 @@ class Gradient:
                 return None
             squares.append(square)
             for row in range(size):
-                totals = [mul(scale, self.summed(entry, piece.over)) for entry in entries[row]]
+                times = mul if piece.over else self.product
+                totals = [times(scale, self.summed(entry, piece.over)) for entry in entries[row]]
                 vector[row].append(totals[-1])
                 for column in range(size):
                     matrix[row][column].append(totals[column])
         found = tuple(square for square in squares if square) if all(squares) else ()
         return LinearFit(
             tuple(estimate.name for estimate in self.estimates),
-            tuple(tuple(add(*entry) for entry in row) for row in matrix),
-            tuple(add(*entry) for entry in vector),
+            tuple(tuple(self.added(entry) for entry in row) for row in matrix),
+            tuple(self.added(entry) for entry in vector),
             found,
             _intercept(found),
         )
 
     @property
     def scale(self) -> Node:
-        return unsigned(self.pieces[0].scale)[1] if self.pieces[0].residual else ONE
+        first = self.pieces[0]
+        return first.scale if first.residual and first.over else div(ONE, TWO)
 
     def as_squares(self, piece: Piece, scale: Node) -> Squares | None:
         if piece.residual is None:
             return None
         residual = self.bridge.expression(piece.residual)
-        slopes = [self.without_unknowns(residual.diff(unknown)) for unknown in self.unknowns]
-        if None in slopes:
+        slopes = [residual.diff(unknown) for unknown in self.unknowns]
+        if self.has_unknowns(slopes):
             return None
         first = next((number for number, slope in enumerate(slopes) if slope != 0), 0)
         sign = -1 if self.is_subtracted(piece, first) or self.opens_with_response(piece) else 1
@@ -122,8 +139,8 @@ class Gradient:
         opening = terms(piece.residual or piece.core)[0]
         return not unsigned(opening)[0] and not self.bridge.depends(opening)
 
-    def without_unknowns(self, expr: Expr) -> Expr | None:
-        return None if expr.has(*self.unknowns) else expr
+    def has_unknowns(self, exprs: Iterable[Expr]) -> bool:
+        return any(expr.has(*self.unknowns) for expr in exprs)
 
     def entries_of_squares(self, square: Squares) -> list[list[Node]]:
         columns = (*square.regressors, square.response)
@@ -135,8 +152,8 @@ class Gradient:
         rows = []
         for unknown in self.unknowns:
             slope = half.diff(unknown)
-            row = [self.without_unknowns(slope.diff(other)) for other in self.unknowns]
-            if None in row or any(kink.has(*self.unknowns) for kink in half.atoms(sympy.Abs, sympy.sign)):
+            row = [slope.diff(other) for other in self.unknowns]
+            if self.has_unknowns([*row, *half.atoms(sympy.Abs, sympy.sign)]):
                 return None
             row.append(-slope.xreplace(dict.fromkeys(self.unknowns, sympy.S.Zero)))
             rows.append([self.bridge.formula(entry) for entry in row])

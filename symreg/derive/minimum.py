@@ -3,20 +3,37 @@
 from collections.abc import Sequence
 
 from symreg.algebra.calculus import differentiate
+from symreg.algebra.context import Context
 from symreg.derive.solving import Solver
 from symreg.derive.steps import Line, LinearFit
 from symreg.derive.worksheet import Worksheet
 from symreg.notation.build import TWO, ZERO, mul, number, power, sub, unsigned
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Derivative, Listing, Node, Sym
+from symreg.notation.tree import (
+    Alias,
+    Call,
+    Derivative,
+    Div,
+    Index,
+    Listing,
+    Mul,
+    Node,
+    Pow,
+    Sym,
+    meaning,
+    names,
+)
 from symreg.wording import Message, say
 
 
 def second_order(penalty: Alias, solver: Solver, scale: Node, sheet: Worksheet) -> None:
     fit, product = solver.fit, solver.gradient.product
-    estimates, condition = solver.estimates, _condition(fit)
+    estimates, condition = solver.estimates, _condition(fit, sheet.context)
     if len(estimates) > 2:
-        sheet.step(say("steps.gram" if fit.squares else "steps.hessian_general", conclusion=condition))
+        key = "steps.gram" if fit.squares else "steps.hessian_general"
+        if condition.key == "steps.minimum_always" and fit.squares[1:]:
+            key = "steps.gram_ridge"
+        sheet.step(say(key, conclusion=condition))
         return
     hessian = [[differentiate(differentiate(penalty.meaning, a), b) for b in estimates] for a in estimates]
     first = mul(product(TWO, scale), fit.matrix[0][0])
@@ -41,7 +58,22 @@ def minors(sheet: Worksheet, pairs: Sequence[tuple[Node, Node]]) -> Line:
     return Line(Listing(tuple(found)), "identity")
 
 
-def _condition(fit: LinearFit) -> Message:
+def _never_zero(node: Node, context: Context) -> bool:
+    match node := meaning(node):
+        case Sym() if node.index:
+            return context.is_positive(node.name)
+        case Call():
+            return node.function == "exp" or (node.function == "sqrt" and _never_zero(node.args[0], context))
+        case Div() | Pow():
+            return _never_zero(node.children[0], context)
+        case Mul():
+            return all(_never_zero(factor, context) for factor in node.factors)
+    return isinstance(node, Index) or not node.free
+
+
+def _condition(fit: LinearFit, context: Context) -> Message:
+    if all(context[name].role == "size" for row in fit.matrix for entry in row for name in names(entry)):
+        return say("steps.minimum_always")  # `obstacle` has found that matrix positive definite
     if not fit.squares:
         return say("steps.minimum_if_curved" if len(fit.parameters) == 1 else "steps.minimum_if_minors")
     shrunk = {
@@ -53,7 +85,7 @@ def _condition(fit: LinearFit) -> Message:
     running = [regressor for regressor in regressors if regressor.free]
     if ZERO in regressors or (len(regressors) > 1 and not fit.squares[0].index):
         return say("steps.minimum_if_minors")
-    if not running and len(regressors) < 2:
+    if len(regressors) < 2 and all(_never_zero(regressor, context) for regressor in running):
         return say("steps.minimum_always")
     if len(regressors) == 1:
         return say("steps.minimum_unless_zero", column=running[0])

@@ -1,10 +1,11 @@
-"""The normal equations solved as a textbook does: the intercept first, then a ratio, Cramer's rule or a matrix."""
+"""The normal equations solved as a textbook does: the intercept, then a ratio, Cramer's rule or a matrix."""
 
 from collections.abc import Sequence
 
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
+from symreg.algebra.context import Context
 from symreg.algebra.symbolic import Bridge
 from symreg.derive.centring import Moments, labels
 from symreg.derive.gradient import Gradient
@@ -12,7 +13,7 @@ from symreg.derive.steps import FORMS, Line, LinearFit, Result
 from symreg.derive.worksheet import Worksheet, definition, difference
 from symreg.notation.build import MINUS_ONE, ONE, ZERO, add, call, div, equation, mul, neg, signed, unsigned
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Listing, Matrix, Mul, Node, Pow, Sum, Sym, substitute, walk
+from symreg.notation.tree import Alias, Listing, Matrix, Mul, Node, Pow, Sum, Sym, names, substitute, walk
 from symreg.wording import say
 
 System = list[list[Node]]  # each row ends with its right-hand side
@@ -50,7 +51,7 @@ def cramer(system: System, sheet: Worksheet) -> tuple[list[Node], Node]:
 
 def _kept_whole(entry: Node) -> Node:
     negative, entry = unsigned(entry)
-    return entry if entry == ZERO else signed(negative, Alias(entry, entry))
+    return signed(negative, Alias(entry, entry) if names(entry) else entry)
 
 
 class Solver:
@@ -224,7 +225,10 @@ def _ratios(system: System, sheet: Worksheet) -> list[Node]:
 
 def _ratio(top: Node, bottom: Node) -> Node:
     top, bottom = (_unwrapped(side) for side in (top, bottom))
-    return div(top, bottom)
+    if names(top) or names(bottom):
+        return div(top, bottom)
+    bridge = Bridge(Context(), ())
+    return bridge.formula(bridge.expression(top) / bridge.expression(bottom))
 
 
 def _unwrapped(node: Node) -> Node:

@@ -60,7 +60,7 @@ class Worked:
         try:
             found = self.evaluator(node)
         except (Singular, Undefined):
-            raise undefined_on(self.data, node) from None
+            raise undefined_on(self.data, self.problem.penalty) from None
         except TooBig:
             raise SymregError(say("steps.too_big", formula=node)) from None
         self.is_exact &= isinstance(found, fmpq)

@@ -51,7 +51,7 @@ class Printer(ABC):
             case Sym():
                 return self.symbol(node.name, self.subscript_of(node))
             case Add():
-                return self.show(node.terms[0]) + "".join(map(self.later_term, node.terms[1:]))
+                return self.wrapped(node.terms[0], Add) + "".join(map(self.later_term, node.terms[1:]))
             case Neg():
                 return self.minus + self.wrapped(node.operand, Add, Neg)
             case Mul():
@@ -104,13 +104,14 @@ class Printer(ABC):
         return self.show(node) if simple else self.brackets(self.show(node))
 
     def summand(self, body: Node) -> str:
+        if any(isinstance(factor, Sum) for factor in _flat(body)[1:]):  # else a product of sums
+            return self.brackets(self.show(body))
         return self.wrapped(body, Add, Neg, *(() if self.stacks_fractions else (Div,)))
 
     def product(self, factors: list[Node]) -> str:
         written = ""
         for at, factor in enumerate(factors):
-            following = factors[at + 1] if at + 1 < len(factors) else None
-            piece = self.factor(factor, following)
+            piece = self.factor(factor, factors[at + 1 :])
             if at == 0:
                 written = piece
             elif self.needs_dot(factors[at - 1], factor, piece):
@@ -119,13 +120,13 @@ class Printer(ABC):
                 written += self.gap(factors[at - 1], factor) + piece
         return written
 
-    def factor(self, node: Node, following: Node | None) -> str:
+    def factor(self, node: Node, later: list[Node]) -> str:
         if isinstance(node, Call):
-            return self.call(node, bare=following is None or is_named_call(following))
+            return self.call(node, bare=not later or is_named_call(later[0]))
         reaches_on = isinstance(node, Sum) or (isinstance(node, Derivative) and not _is_named(node.body))
-        if following is not None and reaches_on:
-            two_sums = isinstance(node, Sum) and isinstance(following, Sum) and not following.free
-            return self.show(node) if two_sums else self.brackets(self.show(node))
+        if later and reaches_on:
+            only_sums = all(isinstance(part, Sum) and not part.free for part in (node, *later))
+            return self.show(node) if only_sums else self.brackets(self.show(node))
         return self.wrapped(node, Add, Neg, *(() if self.stacks_fractions else (Div, Derivative)))
 
     def needs_dot(self, left: Node, right: Node, piece: str) -> bool:

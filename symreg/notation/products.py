@@ -63,7 +63,7 @@ class Product:
     def reaches(self, at: int, letters: frozenset[str], below: bool) -> bool:
         """Whether a sum over `letters` goes on over the item; `below` if it stands after a slash."""
         sign, part = self.items[at]
-        if isinstance(part, Node) and (not sign or self.carries(part, letters)):
+        if isinstance(part, Node) and (sign in ("", "" if below else "*") or self.carries(part, letters)):
             return True
         if below and isinstance(part, Node):
             return sign == "/" and self.choose(_place(part))

@@ -62,6 +62,8 @@ class _Text(Printer):
         reaches_below = bool(bottom.free) and any(isinstance(part, Sum) for part in walk(top, True))
         above = self.wrapped(top, Add, Neg, Div, Derivative, *((Sum, Mul) if reaches_below else ()))
         below = self.wrapped(bottom, Add, Neg, Div, Mul, Derivative)
+        if isinstance(look(bottom), Sum) and self.times in below:  # a dot could end the denominator
+            below = self.brackets(below)
         return f"{above} / {below}" if "Σ" in above + below or " " in above + below else f"{above}/{below}"
 
     def over(self, top: str, bottom: str) -> str:
@@ -106,7 +108,10 @@ class _Text(Printer):
         return super().needs_dot(left, right, piece) or spelled_out or lone_index or is_word(right)
 
     def gap(self, left: Node, right: Node) -> str:
-        return " " if is_named_call(right) or is_named_call(left) or isinstance(left, Sum) else ""
+        if isinstance(right, Add | Neg | Div):
+            return ""
+        spelled = (is_named_call(node) or self.show(node).startswith("mean") for node in (left, right))
+        return " " if any(spelled) or isinstance(left, Sum) else ""
 
 
 def _small(script: str, letters: dict[str, str]) -> str | None:

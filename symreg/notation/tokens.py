@@ -41,7 +41,7 @@ _NEXT = re.compile(
     re.DOTALL,
 )
 _SCRIPT = re.compile(r"\s*(\\[A-Za-z]+|[0-9]+|[^\s\\])")
-_SUBSCRIPT = re.compile(r"[a-z]=[0-9]+(?=\s*\^)|[a-z]{2,}(?![a-z_])")
+_SUBSCRIPT = re.compile(r"(?:hat|bar|tilde)(?![a-z])|[a-z]=[0-9]+(?=\s*\^)|[a-z]{2,}(?![a-z_])")
 _NUMBERED_COLUMN = re.compile(r"(?<=[xzwdXZWD])_?([0-9]+_?[ijt])(?![A-Za-z_0-9])")
 _BRACKETED_INDEX = re.compile(r"\[\s*((?:[ijktn]\s*(?:[+-]\s*\d+)?|\d+))\s*\]")
 _SWITCH = re.compile(rf"\s*\\(?:{spelling.FONT_SWITCHES})\b[\w\s]*\}}(?=\s*[_^'])")
@@ -52,7 +52,7 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
     lexer = _Lexer(text, vocabulary)
     lexer.run()
     tokens = lexer.tokens
-    while tokens and text[tokens[-1].start : tokens[-1].end] in (".", ",", ";"):
+    while tokens and tokens[-1].kind != "name" and text[tokens[-1].start : tokens[-1].end] in (".", ",", ";"):
         tokens.pop()
     end = tokens[-1].end if tokens else 0
     return [*tokens, Token("end", None, end, end + 1)]
@@ -120,7 +120,8 @@ class _Lexer:
             if self.bracketed_index(start):
                 return
             last = self.tokens[-1] if self.tokens else Token("", None, 0, 0)
-            several = last.value in spelling.SEVERAL_ARGUMENTS or last.value in self.vocabulary.functions
+            callable_ = last.value if last.kind in ("function", "name") else None
+            several = callable_ in spelling.SEVERAL_ARGUMENTS or callable_ in self.vocabulary.functions
             self.in_list.append(several or value in ("⟨", "["))
         elif kind == "close" and len(self.in_list) > 1:
             self.in_list.pop()

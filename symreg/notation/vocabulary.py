@@ -76,7 +76,8 @@ class Vocabulary:
         letters = set(re.sub(r"[/|,]", "", script))
         if letters and letters <= self.labels and base != "e":
             return True
-        return bool(re.fullmatch(r"[A-Z]{3,}|[^\W\dA-Za-zα-ω_]{2,}|ML|LS|ols|gls|ridge|new|old", script))
+        is_word = re.fullmatch(r"[A-Z]{3,}|[А-яЁё]{2,}|ML|LS|ols|gls|ridge|new|old", script)
+        return bool(is_word) and script not in self.spellings
 
     def observation(self, name: Name) -> tuple[Name, str, str] | None:
         """Split x_{1i} into the column x₁, the position `i`, and the order that they are written in."""

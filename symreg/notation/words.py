@@ -68,6 +68,8 @@ def _piece(
 ) -> list[Piece]:
     """The longest thing that the run starts with."""
     known = max(_spelled(run, 1, vocabulary), 0 if plain == run else _spelled(plain, 1, vocabulary))
+    if plain[:known] in FUNCTIONS and _BRACKET.match(text, start + known):
+        known = 0
     for length in range(min(len(plain), _LONGEST_BUILT_IN), known, -1):
         word, whole = plain[:length], length >= letters and not inside
         if word in FUNCTIONS and (whole or _may_be_glued(word, text, start + length, vocabulary)):

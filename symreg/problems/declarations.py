@@ -36,10 +36,9 @@ class Head:
 def head(place: Place, indices: frozenset[str]) -> Head:
     vocabulary = Vocabulary(indices=indices, labels=frozenset(ascii_letters), words="name")
     arguments: tuple[Name, ...] = ()
-    if applied := re.fullmatch(r"(.*[^\s_^])\s*\(([^()]+)\)", place.typed):
-        if applied[1] not in ("hat", "bar", "tilde"):
-            arguments = tuple(head(item, indices).name for item in listed(place.part(*applied.span(2))))
-            place = place.part(*applied.span(1))
+    if applied := re.fullmatch(r"(?!hat\(|bar\(|tilde\()(.*[^\s_^])\s*\(([^()]+)\)", place.typed):
+        arguments = tuple(head(item, indices).name for item in listed(place.part(*applied.span(2))))
+        place = place.part(*applied.span(1))
     if word := re.fullmatch(r"([A-Z]{2,})(?![a-z]).*", _FONT.sub("", place.typed).strip()):
         vocabulary = replace(vocabulary, names=frozenset({Name(word[1])}))
     node = parse(place, vocabulary)

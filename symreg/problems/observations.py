@@ -3,7 +3,7 @@
 from symreg.algebra.data import Data, DataEvaluator
 from symreg.algebra.normal import restricted
 from symreg.algebra.values import Singular, Undefined
-from symreg.notation.build import number
+from symreg.notation.build import ONE, number
 from symreg.notation.names import Name
 from symreg.notation.tree import Div, Index, Node, Pow, Sym, names, reindex, walk
 from symreg.problems.regression import Regression
@@ -40,6 +40,7 @@ def undefined_on(data: Data, formula: Node) -> SymregError:
     """The error for a formula that has no value on the data, with the first row where it fails."""
     evaluate = DataEvaluator(data)
     for part in reversed(list(walk(formula))):
+        part = Div(ONE, part.bottom) if isinstance(part, Div) and not data.determines(part) else part
         if (
             (isinstance(part, Div | Pow) or restricted(part))
             and len(part.free) == 1

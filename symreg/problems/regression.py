@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symreg.algebra.context import Context, Quantity
+from symreg.algebra.context import Context
 from symreg.algebra.normal import restricted
 from symreg.algebra.signs import is_nonnegative
 from symreg.notation.build import (

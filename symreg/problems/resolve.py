@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from symreg.algebra.calculus import differentiate
@@ -147,12 +146,8 @@ class Resolver:
         return Sum(body, self.running, ONE, self.scope.n, place=body.place)
 
     def power(self, node: Pow) -> Node:
-        if (
-            isinstance(node.base, Sym)
-            and node.base.name == _E
-            and not node.base.index
-            and not self.scope.knows(_E)
-        ):
+        is_free = not self.scope.knows(_E) or (self.scope.is_column(_E) and integer(node.exponent) is None)
+        if node.base == Sym(_E) and is_free:
             return Call("exp", (self.visit(node.exponent),), place=node.place)
         base, exponent = self.visit(node.base), self.visit(node.exponent)
         value, whole = meaning(base), integer(exponent)
@@ -236,7 +231,7 @@ class Resolver:
         if len(node.args) > 1:
             return None
         inside = self.visit(node.args[0])
-        square = Pow(inside, TWO)
+        square: Node = Pow(inside, TWO)
         square = self.dot(square) if self.is_columnar(node.args[0]) else square
         return Alias(Call("norm", (look_whole(inside, self.running, node.args[0]),)), call("sqrt", square))
 

@@ -9,6 +9,8 @@ from symreg.notation.names import Name
 from symreg.notation.tree import Node, Sym
 from symreg.notation.vocabulary import Vocabulary
 
+SAMPLE_SIZE = Name("n")
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -26,7 +28,7 @@ class Scope:
     context: Context
     definitions: Mapping[Name, Definition] = field(default_factory=dict)
     index: str = "i"
-    size: Name = Name("n")
+    size: Name = SAMPLE_SIZE
     indices: frozenset[str] = frozenset("ij")
     labels: frozenset[str] = frozenset()
     headings: Mapping[str, Name] = field(default_factory=dict)
@@ -57,7 +59,7 @@ class Scope:
         found = {Name("s", sub=label): (name,) for label, name in labels.items()}
         pairs = {a + b: (labels[a], labels[b]) for a in labels for b in labels}
         found |= {Name(base, sub=label): pair for base in "Ssr" for label, pair in pairs.items()}  # type: ignore[misc]
-        return {name: value for name, value in found.items() if not self.knows(name)}  # type: ignore[misc]
+        return {name: value for name, value in found.items() if not self.knows(name)}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

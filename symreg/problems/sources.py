@@ -17,7 +17,7 @@ def built_in_names() -> tuple[str, ...]:
 
 
 def problem_text(source: str | Path) -> Place:
-    """A string never names a file: only a `Path` does. A built-in's name may be followed by more statements."""
+    """Only a `Path` names a file, never a string. More statements may follow a built-in's name."""
     if isinstance(source, Path):
         text = read_text(source)
         return Place(text, 0, len(text), str(source))

@@ -28,8 +28,10 @@ _OVER = re.compile(r"(?<![\\A-Za-z])(?:over|по)(?![A-Za-zа-я])", re.I)
 _TO_MINIMUM = re.compile(r"(?:\\to|\\(?:long)?rightarrow|→|->)\s*\\?min(?:\\limits)?_(.+?)[\s$.]*$")
 _LAW = re.compile(r"\s*(?:i\.?i\.?d\.?\s*)?(?:N|𝒩|Normal|\\math(?:cal|rm|bb)\s*\{?N\}?)\s*(?:\\left)?\(")
 _RANGE = re.compile(
-    r"(?:,|\\q?quad|\\[,; ]|\s)+([a-z])\s*=\s*1\s*,?\s*(?:2\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,?\s*([A-Za-z])\b"
+    r"(?:,|\\q?quad|\\[,; ]|\s)"
+    r"([a-z])\s*=\s*1\s*,?\s*(?:2\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,?\s*([A-Za-z])\b"
 )
+_LEADING = re.compile(r"(?:[\s\ufeff,]|\\[ ,;]|\\q?quad\b)*")
 _INEQUALITY = re.compile(r"[<>≤≥]=?|\\[lg][a-z]+")
 
 
@@ -93,7 +95,7 @@ def _lines(source: Place) -> Iterator[Place]:
 
 def _pieces(line: Place) -> list[Place]:
     """A comma between two whole relations also separates statements."""
-    if not line.typed.strip("$. "):
+    if not line.typed.strip("$. \\"):
         return []
     if keyword := _KEYWORD.match(line.typed):
         later = re.compile(rf"\s(?:{_KEYWORDS['constraint']})\s", re.I).search(line.typed, keyword.end())
@@ -125,9 +127,9 @@ def _classified(place: Place) -> Statement:
             "minimize", place, rest.part(0, over.start()), rest._replace(start=rest.start + over.end())
         )
     if arrow := _TO_MINIMUM.search(text):
-        over = place.part(*arrow.span(1))
-        over = over.part(1, len(over.typed) - 1) if over.typed[0] == "{" else over
-        return Statement("minimize", place, place.part(0, arrow.start()), over)
+        braces = arrow[1][0] == "{"
+        variables = place.part(arrow.start(1) + braces, arrow.end(1) - braces)
+        return Statement("minimize", place, place.part(0, arrow.start()), variables)
     found = [entry for entry in signs(place) if entry[0] not in ",\n"]
     for sign, start, end in found:
         left, right = _stripped(place.part(0, start)), _stripped(place.part(end, len(text)))
@@ -147,5 +149,5 @@ def _classified(place: Place) -> Statement:
 
 def _stripped(place: Place) -> Place:
     text = place.typed
-    start = len(text) - len(text.lstrip(" \t\r\n\u00a0\ufeff,"))
+    start = _LEADING.match(text).end()  # type: ignore[union-attr]
     return place.part(start, max(start, len(text.rstrip())))

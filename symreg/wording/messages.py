@@ -28,7 +28,7 @@ class Message:
         def written(value: object, spec: str) -> str:
             if isinstance(value, Message):
                 return value.render(lang, show, prose)
-            if isinstance(value, list | tuple):
+            if isinstance(value, list) or type(value) is tuple:  # a named tuple is one argument
                 items = [written(item, "") for item in value]
                 if spec and len(items) > 1:
                     return ", ".join(items[:-1]) + prose(f" {template('words.' + spec, lang)} ") + items[-1]

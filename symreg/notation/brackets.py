@@ -1,0 +1,88 @@
+"""The part of the parser that reads brackets, bars and matrices."""
+
+from symreg.notation.cursor import Cursor
+from symreg.notation.tokens import Token
+from symreg.notation.tree import (
+    Call,
+    Div,
+    Listing,
+    Matrix,
+    Node,
+)
+from symreg.wording import SymregError, say
+
+
+class BracketReader(Cursor):
+    def read_open(self, first: Token) -> Node:
+        outer = self.fence, self.slash_conditions
+        self.fence, self.slash_conditions = "", False
+        if self.token.kind == "close":
+            raise self.error("notation.empty_brackets", first)
+        rows = [self.items()]
+        while self.token.kind == ";" and first.value == "[":
+            self.take()
+            rows.append(self.items())
+        if self.token.kind == "over":
+            self.take()
+            rows[-1][-1] = Div(rows[-1][-1], self.expression(), place=self.since(first))
+        self.close(first)
+        self.fence, self.slash_conditions = outer
+        items, place = tuple(rows[0]), self.since(first)
+        if first.value == "[" and len(rows) + len(items) > 2:
+            return self.matrix(rows, first)
+        if first.value in ("|", "‖", "⟨"):
+            return Call({"|": "abs", "‖": "norm", "⟨": "crossprod"}[first.value], items, place=place)
+        if len(items) > 1:
+            return Listing(items, True, place=place)
+        items[0].__dict__["place"] = place  # the node is new, and its brackets are part of its place
+        return items[0]
+
+    def fence_at(self, at: int) -> tuple[str, int]:
+        """The fence that the bar at a token makes, and how many tokens it takes: || is a norm."""
+        token, after = self.tokens[at], self.tokens[at + 1]
+        doubled = token.value == "|" and after[:2] == ("bar", "|") and after.start == token.end
+        return ("‖", 2) if doubled else (token.value, 1)
+
+    def closes_fence(self) -> bool:
+        return self.token.kind == "bar" and self.fence in (self.token.value, self.fence_at(self.at)[0])
+
+    def opens_fence(self) -> bool:
+        """A bar opens a fence if the bars left within these brackets pair up; else it is a condition."""
+        level = bars = 0
+        for token in self.tokens[self.at :]:
+            level += (token.kind in ("open", "matrix")) - (token.kind == "close")
+            if level < 0 or (level == 0 and token.kind == "relation"):
+                break
+            bars += level == 0 and token[:2] == self.token[:2]
+        return bars % 2 == 0
+
+    def read_bar(self, first: Token) -> Node:
+        fence, length = self.fence_at(self.at - 1)
+        later = next((at for at in range(self.at + 1, len(self.tokens)) if self.tokens[at].kind == "bar"), 0)
+        if length == 2 and later and self.fence_at(later)[1] == 2:
+            self.take()
+        else:
+            fence = first.value
+        outer, self.fence = self.fence, fence
+        inside = self.expression()
+        if not self.closes_fence():
+            raise self.error("notation.unclosed", first)
+        for _ in range(self.fence_at(self.at)[1] if fence == "‖" else 1):
+            self.take()
+        self.fence = outer
+        return Call("abs" if fence == "|" else "norm", (inside,), place=self.since(first))
+
+    def read_matrix(self, first: Token) -> Node:
+        rows = [self.items("&")]
+        while self.token.kind == "row":
+            self.take()
+            if self.token.kind != "close":
+                rows.append(self.items("&"))
+        self.close(first)
+        matrix = self.matrix(rows, first)
+        return Call("det", (matrix,), place=matrix.place) if first.value == "vmatrix" else matrix
+
+    def matrix(self, rows: list[list[Node]], first: Token) -> Node:
+        if len({len(row) for row in rows}) > 1:
+            raise SymregError(say("notation.ragged"), self.since(first))
+        return Matrix(tuple(map(tuple, rows)), place=self.since(first))

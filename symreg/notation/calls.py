@@ -1,0 +1,122 @@
+"""The part of the parser that reads a function and its arguments."""
+
+from dataclasses import replace
+
+from symreg.notation import spelling
+from symreg.notation.build import ONE, integer
+from symreg.notation.names import Name
+from symreg.notation.operators import summation
+from symreg.notation.products import Opener, product
+from symreg.notation.symbols import SymbolReader
+from symreg.notation.tokens import Token
+from symreg.notation.tree import (
+    Add,
+    Call,
+    Div,
+    Node,
+    Num,
+    Pow,
+)
+from symreg.wording import SymregError, say
+
+
+class CallReader(SymbolReader):
+    def read_function(self, first: Token) -> Node | Opener:
+        function = first.value
+        if function == "sum":
+            return self.plain_sum(first)
+        base = self.take().value if self.token.kind == "sub" and function in ("log", "E") else None
+        power = self.exponent() if self.token.kind == "^" and self.take() else None
+        if self.token.kind == "open" and self.token.value not in "|‖":
+            call = self.arguments(function, first)
+            if function == "E" and isinstance(call.args[0], Add) and not call.given:
+                call = self.reaching_expectation(call, first)
+        elif self.starts_factor() or self.token.kind == "bar":
+            call = Call(function, (self.maybe_longer(self.operand()),), place=self.since(first))
+        else:
+            raise self.error("notation.no_argument", first)
+        if base and function == "log" and base != "e":
+            call = replace(call, args=(*call.args, self.position(base, self.since(first))))
+        if power is not None and (integer(power) or 0) < 1:
+            raise SymregError(say("notation.function_power"), self.since(first))
+        return call if power is None else Pow(call, power, place=self.since(first))
+
+    def maybe_longer(self, argument: Node) -> Node:
+        """ln 2πσ is ln(2πσ), but ln x y may as well be y ln x."""
+        parts = [argument]
+        while self.token.kind in ("name", "plain", "accent"):
+            if len(parts) == 1 and not isinstance(argument, Num) and self.choose(self.since(self.peek(-1))):
+                break
+            parts.append(self.operand())
+        return product(parts)
+
+    def reaching_expectation(self, call: Call, first: Token) -> Call:
+        """E(x − μ)² and E(x − μ)(x − μ)ᵀ are expectations of the whole product."""
+        parts = [self.scripted(call.args[0], first)]
+        while self.token[:2] == ("open", "("):
+            parts.append(self.operand())
+        return Call("E", (product(parts),), place=self.since(first))
+
+    def plain_sum(self, first: Token) -> Node | Opener:
+        """sum(x)^2 is (Σx)²; with a space before the bracket it may as well be Σx²."""
+        opener = summation("", None, self.since(first), lambda text: ONE)
+        if self.token.start > first.end and self.goes_on_after_brackets() and self.choose(self.since(first)):
+            return opener
+        call = self.arguments("sum", first)
+        if len(call.args) > 1:
+            raise SymregError(say("notation.limits"), call.args[1].place)
+        return replace(opener.close(call.args[0]), place=self.since(first))
+
+    def goes_on_after_brackets(self) -> bool:
+        level = 0
+        for ahead, token in enumerate(self.tokens[self.at :]):
+            level += (token.kind == "open") - (token.kind == "close")
+            if level == 0:
+                return self.peek(ahead + 1).kind in ("^", "open", "name", "*")
+        return False
+
+    def arguments(self, function: str | Name, first: Token) -> Call:
+        opening, outer = self.take(), (self.fence, self.slash_conditions)
+        self.fence = ""
+        self.slash_conditions = self.is_slashed_condition(function)
+        if self.token.kind == "close":
+            raise self.error("notation.empty_brackets", opening)
+        args, given, bar = self.items(",;" if function == "N" else ","), list[Node](), "|"
+        if self.token.kind in ("given", "bar", "/") and (
+            function in spelling.CONDITIONAL or _is_own(function)
+        ):
+            bar = "/" if self.take().kind == "/" else "|"
+            given = self.items()
+        self.close(opening)
+        self.fence, self.slash_conditions = outer
+        return Call(function, tuple(args), tuple(given), bar, place=self.since(first))
+
+    def is_slashed_condition(self, function: str | Name) -> bool:
+        """In f(y/x) the slash is a bar: only random vectors stand in the brackets."""
+        if not self.vocabulary.labels or not (function in spelling.CONDITIONAL or _is_own(function)):
+            return False
+        for token in self.tokens[self.at :]:
+            if token.kind == "close":
+                return True
+            if (
+                token.kind not in (",", "/", "sub")
+                and getattr(token.value, "base", "") not in self.vocabulary.labels
+            ):
+                break
+        return False
+
+    def read_root(self, first: Token) -> Node:
+        degree = self.argument() if self.token[:2] == ("open", "[") and first.end - first.start > 1 else None
+        if self.token.kind == "open":
+            inside = self.argument()
+        else:
+            inside = self.operand()
+            if first.end - first.start == 1 and not isinstance(inside, Num):  # √ab
+                inside = self.maybe_longer(inside)
+        if degree is None:
+            return Call("sqrt", (inside,), place=self.since(first))
+        return Pow(inside, Div(ONE, degree), place=self.since(first))
+
+
+def _is_own(function: str | Name) -> bool:
+    return isinstance(function, Name)

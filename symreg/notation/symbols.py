@@ -1,0 +1,117 @@
+"""The part of the parser that reads a symbol with its accents and scripts."""
+
+import re
+from dataclasses import replace
+
+from symreg.notation.cursor import Cursor
+from symreg.notation.names import Name
+from symreg.notation.products import Opener
+from symreg.notation.tokens import Token
+from symreg.notation.tree import (
+    Add,
+    Call,
+    Index,
+    Neg,
+    Node,
+    Num,
+    Pow,
+    Sym,
+    Transpose,
+)
+from symreg.wording import Place, SymregError, say
+
+SCRIPTS = {"^", "sub", "mark", "transpose"}
+
+
+class SymbolReader(Cursor):
+    def scripted(self, node: Node, first: Token) -> Node:
+        """A node with its accents, subscript, powers and transposes."""
+        pending: list[tuple[Node | str, Place]] = []
+        is_name = isinstance(node, Sym) and self.tokens[self.at - 1].value not in ("(", "[")
+        while self.token.kind in SCRIPTS:
+            token = self.take()
+            if token.kind == "transpose":
+                pending.append((token.value, self.since(first)))
+            elif token.kind == "mark":
+                node = self.accented(node, token.value, first)
+            elif token.kind == "sub":
+                node = self.subscripted(node, token)
+            elif is_name and not pending and isinstance(node, Sym) and self.takes_label(node.name, token):
+                node = replace(node, name=node.name._replace(sup=token.value[0]))
+            else:
+                exponent = self.exponent()
+                pending.append((exponent, self.since(first)))
+        if isinstance(node, Sym):
+            node = self.symbol(node, self.since(first), may_apply=not pending)
+        for script, place in pending:
+            self.deeper()
+            node = (
+                Transpose(node, script, place=place)
+                if isinstance(script, str)
+                else Pow(node, script, place=place)
+            )
+        return node
+
+    def takes_label(self, name: Name, caret: Token) -> bool:
+        if name.sup or not self.vocabulary.is_label(name.base, caret.value[0]):
+            return False
+        while self.token.kind != "end" and self.token.start < caret.value[1]:
+            self.take()
+        return True
+
+    def subscripted(self, node: Node, token: Token) -> Node:
+        if isinstance(node, Sym) and node.index is None:
+            joint = "," if node.name.sub and token.value[0].isdigit() else ""
+            name = Name(node.name.base, node.name.accents, node.name.sub + joint + token.value, node.name.sup)
+            return Sym(name, plain=node.plain)
+        if isinstance(node, Call) and node.function == "norm" and token.value in ("2", "F"):
+            return node
+        raise self.error("notation.unexpected", token)
+
+    def symbol(self, node: Sym, place: Place, may_apply: bool) -> Node:
+        """A finished name: an index, an observation, a function with its arguments, or a symbol."""
+        name, vocabulary = node.name, self.vocabulary
+        if node.index is not None:
+            return node
+        if may_apply and name in vocabulary.functions and self.token[:2] == ("open", "("):
+            first = self.token
+            call = self.arguments(name, first)
+            return self.scripted(replace(call, place=place._replace(end=self.since(first).end)), first)
+        if name.base in vocabulary.indices and name == Name(name.base) and name not in vocabulary.names:
+            return Index(name.base, place=place)
+        if found := vocabulary.observation(name):
+            return Sym(found[0], self.position(found[1], place), found[2], place=place)
+        return Sym(name, None, "si", node.plain, place=place)
+
+    def position(self, text: str, place: Place) -> Node:
+        """A subscript that picks an observation, or a sum's limit: i, 1, n, t-1."""
+        parts: list[Node] = []
+        for sign, word in re.findall(r"([+-]?)(\d+|.)", text):
+            if word.isdigit():
+                part: Node = Num(word, place=place)
+            elif word not in self.vocabulary.indices and (
+                word in "nNT" or Name(word) in self.vocabulary.names
+            ):
+                part = Sym(Name(word), place=place)
+            elif word.isalpha() and (sign or not parts):
+                part = Index(word, place=place)
+            else:
+                raise SymregError(say("notation.limits"), place)
+            parts.append(Neg(part, place=place) if sign == "-" else part)
+        return parts[0] if len(parts) == 1 else Add(tuple(parts), place=place)
+
+    def accented(self, node: Node, accent: str, first: Token) -> Node:
+        place = self.since(first)
+        if isinstance(node, Sym):
+            return Sym(node.name.accented(accent), node.index, node.layout, place=place)
+        if accent == "bar":
+            return Call("bar", (node,), place=place)
+        if isinstance(node, Pow):
+            return Pow(self.accented(node.base, accent, first), node.exponent, place=place)
+        raise SymregError(say("notation.accent"), place)
+
+    def read_accent(self, first: Token) -> Node:
+        start, inner = self.token, self.atom()
+        if isinstance(inner, Opener):
+            raise self.error("notation.unexpected", start)
+        return self.accented(inner, first.value, first)
