@@ -7,9 +7,23 @@ from symreg.derive.gradient import Gradient
 from symreg.derive.steps import Squares
 from symreg.derive.worksheet import Worksheet
 from symreg.notation import build
-from symreg.notation.build import ONE, ZERO, add, div, factors, mul, neg, power, signed, sub, terms, unsigned
+from symreg.notation.build import (
+    ONE,
+    ZERO,
+    add,
+    div,
+    factors,
+    mul,
+    neg,
+    power,
+    separated,
+    signed,
+    sub,
+    terms,
+    unsigned,
+)
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Div, Node, Sum, Sym, look
+from symreg.notation.tree import Alias, Div, Node, Sum, Sym, look, names
 
 
 class Moments:
@@ -33,16 +47,14 @@ class Moments:
         return ZERO if len(parts) > 1 and equal(add(*parts), ZERO, self.sheet.context) else add(*parts)
 
     def mean_of_term(self, term: Node) -> Node:
-        negative, term = unsigned(term)
-        running = mul(*(factor for factor in factors(term) if factor.free))
-        fixed = [factor for factor in factors(term) if not factor.free]
+        fixed, running = separated(term)
         if running == ONE:
             bar: Node = ONE
         elif self.is_plain:
             bar = build.mean(running, self.index, self.size)
         else:
             bar = self.weighted_means.get(running) or self.name_mean(running)
-        return signed(negative, mul(*fixed, bar))
+        return mul(fixed, bar)
 
     def name_mean(self, column: Node) -> Alias:
         symbol = look(column)
@@ -54,11 +66,8 @@ class Moments:
         return self.weighted_means[column]
 
     def deviation(self, column: Node) -> Node:
-        running = add(*(term for term in terms(column) if term.free))
-        negative, running = unsigned(running)
-        fixed = [factor for factor in factors(running) if not factor.free]
-        running = mul(*(factor for factor in factors(running) if factor.free)) if running != ZERO else ZERO
-        return signed(negative, mul(*fixed, add(running, *map(neg, terms(self.mean(running))))))
+        fixed, running = separated(add(*(term for term in terms(column) if term.free)))
+        return mul(fixed, add(running, *map(neg, terms(self.mean(running)))))
 
     def products(self, first: Node, second: Node, form: str) -> Node:
         """Σ(u − ū)(v − v̄) as it is, or times n in raw sums, or over n in means."""
@@ -93,7 +102,12 @@ class Moments:
     @staticmethod
     def times(first: Node, second: Node) -> Node:
         (one, left), (other, right) = unsigned(first), unsigned(second)
-        return signed(one != other, power(left, 2) if left == right != ZERO else mul(left, right))
+        if left != right or left == ZERO:
+            return mul(first, second)
+        return signed(
+            one != other,
+            mul(*(mul(f, f) if not names(f) and not f.free else power(f, 2) for f in factors(left))),
+        )
 
 
 def labels(columns: Sequence[Node]) -> list[str]:

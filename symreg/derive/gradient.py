@@ -8,8 +8,20 @@ import sympy
 from symreg.algebra.context import Context
 from symreg.algebra.symbolic import Bridge, Expr
 from symreg.derive.steps import LinearFit, Squares
-from symreg.notation.build import ONE, TWO, ZERO, add, div, factors, mul, signed, sub, terms, unsigned
-from symreg.notation.tree import Div, Node, Sum, Sym, names
+from symreg.notation.build import (
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    div,
+    mul,
+    separated,
+    signed,
+    sub,
+    terms,
+    unsigned,
+)
+from symreg.notation.tree import Div, Node, Sum, Sym, names, walk
 from symreg.problems.penalties import Piece, pieces
 
 
@@ -41,25 +53,21 @@ class Gradient:
         return self.bridge.formula(self.bridge.expression(top) / self.bridge.expression(bottom))
 
     def added(self, parts: Sequence[Node]) -> Node:
-        """A sum of terms, worked out if they are all numbers."""
+        """A sum of terms, collected if none holds a sum."""
         total = add(*parts)
-        return total if names(total) else self.bridge.formula(self.bridge.expression(total))
+        has_sum = any(isinstance(part, Sum) for part in walk(total))
+        return total if has_sum else self.bridge.formula(self.bridge.expression(total))
 
     def summed(self, body: Node, over: Sum | None) -> Node:
         """Σ body, with its sign and its constant factors in front."""
         if over is None or body == ZERO:
             return body
         assert over.upper
-        negative, body = unsigned(body)
-        if over.index not in body.free:
+        fixed, running = separated(body)
+        if running == ONE:
             count = self.bridge.formula(self.bridge.expression(sub(over.upper, over.lower)) + 1)
-            return signed(negative, self.product(count, body))
-        top, bottom = (factors(side) for side in (body.children if isinstance(body, Div) else (body, ONE)))
-        outside, inside = (
-            div(*(mul(*(f for f in side if (over.index in f.free) == running)) for side in (top, bottom)))
-            for running in (False, True)
-        )
-        return signed(negative, mul(outside, replace(over, body=inside)))
+            return self.product(count, fixed)
+        return mul(fixed, replace(over, body=running))
 
     def partial(self, number: int) -> Node:
         """∂Q/∂β, term by term; the chain rule leaves a squared residual in its brackets."""

@@ -21,7 +21,6 @@ from symreg.notation.tree import (
     Pow,
     Sym,
     meaning,
-    names,
 )
 from symreg.wording import Message, say
 
@@ -72,7 +71,8 @@ def _never_zero(node: Node, context: Context) -> bool:
 
 
 def _condition(fit: LinearFit, context: Context) -> Message:
-    if all(context[name].role == "size" for row in fit.matrix for entry in row for name in names(entry)):
+    parts = [part for row in fit.matrix for entry in row for part in walk(entry)]
+    if not any(isinstance(p, Sum) or (isinstance(p, Sym) and context[p.name].role != "size") for p in parts):
         return say("steps.minimum_always")  # `obstacle` has found that matrix positive definite
     if not fit.squares:
         return say("steps.minimum_if_curved" if len(fit.parameters) == 1 else "steps.minimum_if_minors")
@@ -90,6 +90,8 @@ def _condition(fit: LinearFit, context: Context) -> Message:
     if len(regressors) == 1:
         return say("steps.minimum_unless_zero", column=running[0])
     if len(regressors) == 2 and len(running) == 1:
+        if isinstance(meaning(running[0]), Index):
+            return say("steps.minimum_from_two")
         return say("steps.minimum_unless_equal", column=running[0])
     return say(
         "steps.minimum_unless_proportional" if len(regressors) == 2 else "steps.minimum_unless_dependent",

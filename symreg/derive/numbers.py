@@ -23,6 +23,8 @@ def exact(value: Value) -> Fraction:
 
 
 def rounded(value: Fraction, digits: int = DIGITS) -> Node:
+    whole = abs(value.numerator) // value.denominator
+    digits = max(digits, len(str(whole))) if whole < 10**12 else digits  # zeros would pose as digits
     size = Rounding(prec=digits).divide(Decimal(abs(value.numerator)), Decimal(value.denominator)).normalize()
     return signed(value < 0, Num(f"{size:f}" if -5 < size.adjusted() < 12 else f"{size:e}".replace("+", "")))
 
@@ -32,7 +34,9 @@ def written(value: Fraction, decimals: bool) -> Node:
     top, bottom = (Num(str(fmpq(part))) for part in (abs(value.numerator), value.denominator))
     whole: Node = top if value.denominator == 1 else Div(top, bottom)
     if decimals and 10**12 % value.denominator == 0 and abs(value.numerator) < SHORT**2:
-        return signed(value < 0, Num(f"{Decimal(abs(value.numerator)) / value.denominator:f}"))
+        decimal = Decimal(abs(value.numerator)) / value.denominator
+        if len(decimal.as_tuple().digits) <= 12:
+            return signed(value < 0, Num(f"{decimal:f}"))
     if max(abs(value.numerator), value.denominator) < (SHORT**2 if value.denominator == 1 else SHORT):
         return signed(value < 0, whole)
     return signed(value < 0, Alias(rounded(abs(value)), whole))

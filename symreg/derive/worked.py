@@ -215,8 +215,9 @@ class Worked:
                 if isinstance(response, Sym)
                 else Relation((response, fitted), ("≈",))
             )
-            whole = unindexed(line, self.problem.scope.index)
-            self.sheet.step(say("steps.fitted"), _marked(stated(line if whole.free else whole, result=True)))
+            marked = _marked(stated(line)).formula
+            whole = unindexed(marked, self.problem.scope.index)
+            self.sheet.step(say("steps.fitted"), stated(marked if whole.free else whole, result=True))
         leading = [
             self.formula(DomainMatrix.from_Matrix(hessian[:k, :k]).to_Matrix().det())
             for k in range(1, min(hessian.rows, 4) + 1)

@@ -73,8 +73,8 @@ def sub(left: Node, right: Node) -> Node:
 
 
 def mul(*parts: Node) -> Node:
-    """A product, with its sign and its whole numbers gathered in front."""
-    coefficient, rest = 1, []
+    """A product, with its sign and its whole numbers and fractions gathered in front."""
+    coefficient, rest = Fraction(1), []
     pending = list(reversed(parts))
     while pending:
         part = pending.pop()
@@ -85,6 +85,8 @@ def mul(*parts: Node) -> Node:
             pending.extend(reversed(part.factors))
         elif (whole := integer(part)) is not None:
             coefficient *= whole
+        elif isinstance(part, Div) and (top := integer(part.top)) and (bottom := integer(part.bottom)):
+            coefficient *= Fraction(top, bottom)
         else:
             rest.append(part)
     if coefficient == 0:
@@ -111,14 +113,15 @@ def equation(*sides: Node) -> Relation:
     return Relation(sides, ("=",) * (len(sides) - 1))
 
 
-def total(body: Node, index: str, size: Node) -> Node:
-    """Σ over all observations, with what does not carry the index taken out."""
-    negative, body = unsigned(body)
-    if index not in body.free:
-        return signed(negative, mul(size, body))
-    outside = [factor for factor in factors(body) if index not in factor.free]
-    inside = [factor for factor in factors(body) if index in factor.free]
-    return signed(negative, mul(*outside, Sum(mul(*inside), index, ONE, size)))
+def separated(node: Node) -> tuple[Node, Node]:
+    """A product or a quotient as two factors: the one that carries no index, with the sign, and the rest."""
+    negative, node = unsigned(node)
+    sides = [factors(side) for side in (node.children if isinstance(node, Div) else (node, ONE))]
+    fixed, running = (
+        div(*(mul(*(factor for factor in side if bool(factor.free) == indexed)) for side in sides))
+        for indexed in (False, True)
+    )
+    return signed(negative, fixed), running
 
 
 def mean(body: Node, index: str, size: Node) -> Node:

@@ -51,6 +51,8 @@ class _Latex(Printer):
         return written + _script("_", _label(subscript)) + _script("^", _label(name.sup))
 
     def function(self, name: str) -> str:
+        if name.startswith("log") and name[3:].isdigit():
+            return rf"\log_{{{name[3:]}}}"
         if name == "N":
             return r"\mathcal{N}"
         return rf"\{name}" if name in _OWN_COMMANDS else rf"\operatorname{{{escape(name)}}}"

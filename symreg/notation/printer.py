@@ -136,12 +136,19 @@ class Printer(ABC):
 
     def call(self, node: Call, bare: bool) -> str:
         function, first = node.function, look(node.args[0])
+        if function == "log" and isinstance(node.args[-1], Num) and node.args[1:]:
+            node, function = Call(function, node.args[:1]), f"log{node.args[-1].digits}"
         if function in _FENCED_FUNCTIONS:
             return self.fenced(str(function), node.args[0])
         if function == "exp" and isinstance(first, Sym | Index | Mul | Neg) and self.stacks_fractions:
             return self.power("e", first)
         name = self.symbol(function, function.sub) if isinstance(function, Name) else self.function(function)
-        if function in _PREFIX_FUNCTIONS and bare and len(node.args) == 1 and isinstance(first, Sym | Index):
+        if (
+            str(function).rstrip("0123456789") in _PREFIX_FUNCTIONS
+            and bare
+            and len(node.args) == 1
+            and isinstance(first, Sym | Index)
+        ):
             return f"{name} {self.show(first)}"
         if function == "E" and isinstance(first, Pow) and getattr(look(first.base), "function", "") == "norm":
             return name + self.show(first)

@@ -43,7 +43,7 @@ class _Text(Printer):
         return written
 
     def function(self, name: str) -> str:
-        return name
+        return name.translate(str.maketrans({digit: SUBSCRIPTS[digit] for digit in "0123456789"}))
 
     def fenced(self, function: str, inside: Node) -> str:
         if function == "sqrt":

@@ -41,6 +41,8 @@ def test_the_line_reads_as_a_textbook():
         ("y ~ x + z", "β̂₂ = (S_zz·S_xy − S_xz·S_zy) / (S_xx·S_zz − S_xz²)"),
         (r"minimize \sum (y_i - b x_i)^2 + \lambda b^2 over b", "b̂ = Σxᵢyᵢ / (Σxᵢ² + λ)"),
         (r"minimize \sum w_i (y_i - a - b x_i)^2 over a, b", "â = ȳ_w − b̂x̄_w"),
+        (r"minimize \sum (x_i - m)^2 + \sum (y_i - 2m)^2 over m", "m̂ = (Σxᵢ + 2Σyᵢ) / (5n)"),
+        (r"\log_{10} y_i = a + b x_i/2", "â = mean(log₁₀ y) − (1/2)b̂x̄"),
         ("minimize a^2 + a b + b^2 - 3a over a, b", "b̂ = −1"),
     ],
 )
@@ -124,3 +126,18 @@ def test_a_false_step_never_reaches_the_page():
         sheet.identity(parse("(a + b)^2"), parse("a^2 + b^2"))
     with pytest.raises(symreg.SymregError, match="could not be confirmed"):
         sheet.equation(parse("a"), parse("b/2"), source=parse("2a + b"), times=parse("2"))
+
+
+@pytest.mark.parametrize(
+    ("problem", "condition"),
+    [
+        ("ols-line", "whenever the xᵢ are not all equal"),
+        ("y_i = b / x_i", "always exists"),
+        ("y_t = a + b t", "at least two observations"),
+        (r"y_t = a \cos t + b \sin t", "not proportional"),
+        (r"minimize \sum (y_i - a - b x_i)^2 + \lambda b^2 over a, b", "always exists"),
+        (r"minimize \sum (y_i - a x_i - b z_i)^2 + \lambda b^2 over a, b", "the xᵢ are not all zero"),
+    ],
+)
+def test_when_the_minimum_exists(problem, condition):
+    assert condition in str(symreg.derive(problem).steps[-1].reason)
