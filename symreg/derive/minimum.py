@@ -19,8 +19,10 @@ from symreg.notation.tree import (
     Mul,
     Node,
     Pow,
+    Sum,
     Sym,
     meaning,
+    walk,
 )
 from symreg.wording import Message, say
 

@@ -136,8 +136,8 @@ class Printer(ABC):
 
     def call(self, node: Call, bare: bool) -> str:
         function, first = node.function, look(node.args[0])
-        if function == "log" and isinstance(node.args[-1], Num) and node.args[1:]:
-            node, function = Call(function, node.args[:1]), f"log{node.args[-1].digits}"
+        if function == "log" and isinstance(base := node.args[-1], Num) and node.args[1:]:
+            node, function = Call(function, node.args[:1]), f"log{base.digits}"
         if function in _FENCED_FUNCTIONS:
             return self.fenced(str(function), node.args[0])
         if function == "exp" and isinstance(first, Sym | Index | Mul | Neg) and self.stacks_fractions:
