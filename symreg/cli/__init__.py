@@ -1,0 +1,13 @@
+"""The `symreg` command: one module a subcommand, each a thin front over the api."""
+
+import click
+
+from symreg.cli.command import Program
+from symreg.cli.derive import derive
+from symreg.cli.listing import listing
+
+
+@click.group("symreg", cls=Program, commands=[derive, listing], help="cli.about")
+@click.version_option(package_name="symreg", message="%(package)s %(version)s")
+def main() -> None:
+    pass

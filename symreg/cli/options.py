@@ -1,0 +1,41 @@
+"""The arguments and options that several commands take."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from symreg.problems.sources import built_in_names
+from symreg.wording import LANGUAGES
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_FILE_NAME = re.compile(r"[^=~;\n]*\.(?:txt|tex|md|toml|symreg|csv)", re.I)
+# The readers and the writer explain a bad path themselves, in the user's language.
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def formula(word: str) -> str:
+    """An argument as UTF-8 text, also where the locale could not decode it."""
+    return word.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def problem_source(word: str) -> str | Path:
+    """A built-in's name comes first, then a file. What looks like a file's name is never read as a model."""
+    if word not in built_in_names() and (os.path.exists(word) or _FILE_NAME.fullmatch(word)):
+        return Path(word)
+    return formula(word)
+
+
+def formats(*names: str) -> Callable[[Function], Function]:
+    return click.option("--format", "form", type=click.Choice(names))
+
+
+problem = click.argument("problem", callback=lambda _context, _parameter, word: problem_source(word))
+data = click.option("--data", type=FILE, metavar="FILE")
+method = click.option("--method", metavar="M")
+lang = click.option("--lang", type=click.Choice(LANGUAGES), default=LANGUAGES[0])
+output = click.option("-o", "--output", type=FILE, metavar="FILE")

@@ -1,0 +1,105 @@
+"""A document as LaTeX: a fragment that needs only amsmath, or a whole file for any of the three engines."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symreg.notation.latex import escape
+from symreg.notation.tree import Node
+from symreg.publish import mathematics
+from symreg.publish.document import Block, Display, Paragraph, Table, column_groups
+from symreg.publish.measure import width
+
+_ROWS_A_PAGE = 25
+_COLUMN_GAP = 1.2
+_BABEL = {"en": "english", "ru": "russian"}
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
+_UNCOMMON = re.compile("[^\x00-\x7fА-яЁё«»–—’]")
+
+_LATIN_FONTS = r"""\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{lmodern}
+\else
+  \usepackage{fontspec}
+\fi"""
+# TeX Live has the font by its file name, and Debian by its family name.
+_CYRILLIC_FONTS = r"""\ifPDFTeX
+  \usepackage{cmap}
+  \usepackage[T2A]{fontenc}
+\else
+  \usepackage{fontspec}
+  \IfFontExistsTF{cmunrm.otf}
+    {\setmainfont{cmunrm.otf}[BoldFont=cmunbx.otf, ItalicFont=cmunti.otf]}
+    {\setmainfont{CMU Serif}}
+\fi"""
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """The group keeps its settings from the rest of the reader's document."""
+    body = ""
+    for block in blocks:
+        match block:
+            case Paragraph():
+                body += "\n" + block.written(escape, _inline) + "\n"
+            case Display():
+                body += _display(block)
+            case Table():
+                body += "".join(_tables(block))
+    return f"\\begingroup\\allowdisplaybreaks\\sloppy\n{body}\n\\endgroup\n"
+
+
+def standalone(blocks: Sequence[Block], lang: str) -> str:
+    body = fragment(blocks)
+    preamble = [
+        r"\documentclass[12pt,a4paper]{article}",
+        r"\usepackage[margin=2.5cm]{geometry}",
+        r"\usepackage{amsmath}",
+        r"\usepackage{iftex}",
+        _CYRILLIC_FONTS if lang == "ru" or _CYRILLIC.search(body) else _LATIN_FONTS,
+        rf"\usepackage[{_BABEL[lang]},shorthands=off]{{babel}}",
+        *map(_stand_in, sorted(set(_UNCOMMON.findall(body)))),
+        r"\setlength{\parindent}{0pt}",
+        r"\setlength{\parskip}{0.5ex}",
+    ]
+    return "\n".join([*preamble, r"\begin{document}", body + r"\end{document}", ""])
+
+
+def _stand_in(char: str) -> str:
+    """pdflatex stops at a character that it does not know, so there it prints the code point."""
+    code = f"{ord(char):04X}"
+    return (
+        rf"\ifPDFTeX\ifcsname u8:\detokenize{{{char}}}\endcsname\else"
+        rf"\DeclareUnicodeCharacter{{{code}}}{{{{\tiny U+{code}}}}}\fi\fi"
+    )
+
+
+def _inline(node: Node) -> str:
+    return " ".join(f"${part}$" for part in mathematics.inline(node))
+
+
+def _display(display: Display) -> str:
+    rows = mathematics.rows(display)
+    if len(rows) == 1:
+        return f"\\[\n  {rows[0]}\n\\]\n"
+    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows) + "\n\\end{align*}\n"
+
+
+def _cell(cell: str | Node) -> str:
+    if isinstance(cell, str):
+        return rf"\text{{{escape(cell)}}}"
+    return mathematics.fitted(cell, mathematics.ROOM * 0.8)
+
+
+def _tables(table: Table) -> Iterator[str]:
+    """Several tables, where one would run off the page."""
+    header, *rows = cells = table.cells(_cell)
+    widths = [max(map(width, column)) + _COLUMN_GAP for column in zip(*cells, strict=True)]
+    for group in column_groups(widths, mathematics.ROOM):
+        for start in range(0, len(rows), _ROWS_A_PAGE):
+            head, *body = (
+                "  " + " & ".join(f"${row[at]}$" for at in group) + r" \\"
+                for row in (header, *rows[start : start + _ROWS_A_PAGE])
+            )
+            opening = (
+                r"\begin{center}\renewcommand{\arraystretch}{1.2}\begin{tabular}{" + "r" * len(group) + "}"
+            )
+            yield "\n".join([opening, head + r" \hline", *body, r"\end{tabular}\end{center}", ""])
