@@ -1,6 +1,6 @@
 """What all commands share: formulas as arguments, help and errors in the user's language, exit statuses.
 
-A command's `help` is a message key, and an option's help is the message `cli.option_<name>`.
+A command's `help` is a message key, and an option's help is the message `cli.option_<long name>`.
 """
 
 import io
@@ -37,7 +37,9 @@ class _Worded(click.Command):
         formatter.write_paragraph()
         formatter.write_text(worded(self.help))
         with formatter.section(worded("cli.options")):
-            records = ((param.name, param.get_help_record(ctx)) for param in self.options(ctx))
+            records = (
+                (max(param.opts, key=len)[2:], param.get_help_record(ctx)) for param in self.options(ctx)
+            )
             formatter.write_dl([(shown[0], worded(f"cli.option_{name}")) for name, shown in records if shown])
         if isinstance(self, click.Group):
             with formatter.section(worded("cli.commands")):
@@ -85,8 +87,9 @@ class Program(_Worded, click.Group):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         words = list(sys.argv[1:] if args is None else args) or ["--help"]
         lang = _language(words)
+        settings.update(standalone_mode=False, obj=lang)
         try:
-            status = super().main(words, *rest, **settings | {"standalone_mode": False, "obj": lang})
+            status = super().main(words, *rest, **settings)
         except (SymregError, click.UsageError) as error:
             fault = error if isinstance(error, SymregError) else SymregError(_misuse(error))
             click.echo(say("words.error", text=fault.render(lang)).render(lang), err=True)
@@ -113,7 +116,7 @@ def _language(words: Sequence[str]) -> str:
 def _misuse(error: click.UsageError) -> Message:
     match error:
         case click.NoSuchOption(ctx=click.Context(command=_Worded() as command) as ctx):
-            known = [option.opts[-1] for option in command.options(ctx)]
+            known = [max(option.opts, key=len) for option in command.options(ctx)]
             return say("cli.unknown_option", name=error.option_name, known=known)
         case click.MissingParameter(param=click.Parameter() as param, ctx=click.Context() as ctx):
             name = param.opts[0] if isinstance(param, click.Option) else param.human_readable_name

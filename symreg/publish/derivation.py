@@ -1,6 +1,7 @@
 """A derivation as a document, in each format."""
 
 from collections.abc import Iterator
+from functools import reduce
 from json import dumps
 
 from symreg.derive.steps import Solution, Step
@@ -11,7 +12,8 @@ from symreg.publish import markdown as markdown_writer
 from symreg.publish import terminal, tex
 from symreg.publish.decimals import localised
 from symreg.publish.document import Block, Display, Formula, Paragraph, Table, paragraph
-from symreg.wording import Message, say
+from symreg.wording import LANGUAGES, Message, say
+from symreg.wording.messages import catalogue
 
 
 def text(solution: Solution, lang: str, width: int) -> str:
@@ -63,9 +65,14 @@ def document(solution: Solution, lang: str) -> list[Block]:
 
 
 def _assumed(assumptions: tuple[Message, ...]) -> Message:
-    clauses = assumptions[0]
-    for assumption in assumptions[1:]:
-        clauses = say("publish.clauses", first=clauses, second=assumption)
+    """One sentence. An assumption that is worded as a label has a clause under the same name in `publish`."""
+
+    def clause(assumption: Message) -> Message:
+        entry = assumption.key.partition(".")[2]
+        is_label = entry in catalogue("publish", LANGUAGES[0])
+        return Message(f"publish.{entry}", assumption.args) if is_label else assumption
+
+    clauses = reduce(lambda a, b: say("publish.clauses", first=a, second=b), map(clause, assumptions))
     return say("publish.assumptions", clauses=clauses)
 
 

@@ -121,7 +121,7 @@ def _grid(matrix: Matrix, room: int) -> Picture:
         for line in _beside([[_right(s, w) for s in cell] for cell, w in zip(row, widths, strict=True)], _GAP)
     ]
     fences = ["[]"] if len(rows) == 1 else ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
-    return [left + row + right for row, (left, right) in zip(rows, fences, strict=True)]
+    return [fence[0] + row + fence[1] for row, fence in zip(rows, fences, strict=True)]
 
 
 def _drawn(written: str, grids: Mapping[str, Picture]) -> Picture:
