@@ -1,0 +1,1 @@
+"""Derived results as NumPy functions."""

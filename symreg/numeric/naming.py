@@ -1,0 +1,43 @@
+"""Python names for users' symbols."""
+
+import keyword
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from symreg.notation.names import Name
+
+
+class Namespace:
+    """Hands out identifiers, none of them twice."""
+
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self.taken = {*reserved, *keyword.kwlist, "__debug__"}
+
+    def fresh(self, wish: str) -> str:
+        stem = unicodedata.normalize("NFKC", wish)  # as Python reads it
+        stem = stem if stem.isidentifier() else "value"
+        found, number = stem, 1
+        while found in self.taken:
+            number += 1
+            found = f"{stem}_{number}"
+        self.taken.add(found)
+        return found
+
+
+def keywords(names: Sequence[Name]) -> dict[Name, tuple[str, ...]]:
+    """Each symbol's identifier, then its other spellings. A heading always means its own column."""
+    headings = {name.base: name for name in names if name == Name(name.base)}
+    space = Namespace(headings)
+    main = {
+        name: name.base
+        if headings.get(name.identifier) == name and unicodedata.is_normalized("NFKC", name.base)
+        else space.fresh(name.identifier)
+        for name in names
+    }
+    found = {}
+    for name in names:
+        joined = name.base + name.sub
+        is_own = headings.get(joined) == name or not (joined in space.taken or name.accents or name.sup)
+        space.taken.add(joined)
+        found[name] = (main[name], joined) if is_own and joined != main[name] else (main[name],)
+    return found

@@ -1,0 +1,143 @@
+"""From a linear fit to the code that is particular to it: its inputs and its penalty."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symreg.algebra.context import Context
+from symreg.derive.steps import LinearFit, Squares
+from symreg.notation.build import ONE, integer, mul, unsigned
+from symreg.notation.names import Name
+from symreg.notation.tree import Call, Index, Node, Relation, Sum, Sym, meaning, names, walk
+from symreg.numeric.expressions import Writer, quoted
+from symreg.numeric.naming import Namespace, keywords
+from symreg.numeric.runtime.inputs import Input
+
+_RESERVED = ("ops", "len", "Squares")  # all that the body of `penalty` calls
+_SIGNS = {">": ">", "≥": ">="}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`penalty` is the source of that function; `line` has the regressor and response of a plain line."""
+
+    inputs: dict[Name, Input]
+    penalty: str
+    is_plain: bool
+    line: tuple[Name, Name] | None
+
+
+def plan(fit: LinearFit, context: Context) -> Plan:
+    formulas = list(_formulas(fit))
+    sizes = _column_sizes(formulas, context)
+    functions = [
+        part.function
+        for formula in formulas
+        for part in walk(formula)
+        if isinstance(part, Call) and isinstance(part.function, Name)
+    ]
+    lengths = list(dict.fromkeys(sizes.values()))
+    others = [name for formula in formulas for name in names(formula) if name not in lengths]
+    symbols = list(dict.fromkeys([*sizes, *others, *functions]))
+    space = Namespace(_RESERVED)
+    variables = {name: space.fresh(name.identifier) for name in (*lengths, *symbols)}
+    inputs = {
+        name: Input(
+            spellings,
+            variables[sizes[name]] if name in sizes else "",
+            ("function",) if name in functions else tuple(sorted(context[name].traits)),
+        )
+        for name, spellings in keywords(symbols).items()
+    }
+    writer = Writer(space, variables, sizes)
+    conditions = [c for c in context.conditions if set(names(c)) <= set(variables)]
+    for condition in conditions:
+        _require(condition, writer)
+    if fit.squares:
+        parts = [_squares(squares, writer) for squares in fit.squares]
+    else:
+        rows = zip(fit.matrix, fit.vector, strict=True)
+        parts = [f"[{', '.join(map(writer.value, (*row, value)))}]" for row, value in rows]
+    body = [*writer.statements, f"return [{', '.join(parts)}]"]
+    penalty = "\n    ".join([f"def penalty({', '.join(['ops', *variables.values()])}):", *body])
+    is_plain = all(map(_is_plain, fit.squares))
+    is_free = not conditions and not any(entry.traits for entry in inputs.values())
+    return Plan(inputs, penalty, is_plain, _line(fit, sizes) if is_free else None)
+
+
+def _formulas(fit: LinearFit) -> Iterator[Node]:
+    for squares in fit.squares:
+        for body in (squares.response, *squares.regressors, squares.weight, squares.scale):
+            yield Sum(body, squares.index, squares.lower, squares.upper) if squares.lower else body
+    if not fit.squares:
+        yield from fit.vector
+        yield from (entry for row in fit.matrix for entry in row)
+
+
+def _column_sizes(formulas: list[Node], context: Context) -> dict[Name, Name]:
+    """A column has n observations, unless every sum over it stops at one other symbol: a second sample."""
+    size = context.named("size")[0]
+    limits: dict[Name, set[Node | None]] = {}
+    for formula in formulas:
+        for part in walk(formula):
+            if isinstance(part, Sym) and part.index:
+                limits.setdefault(part.name, set())
+    for total in (part for formula in formulas for part in walk(formula) if isinstance(part, Sum)):
+        for part in walk(total.body):
+            if isinstance(part, Sym) and total.index in part.free:
+                limits[part.name].add(total.upper)
+    return {
+        column: upper.name if len(uppers) == 1 and isinstance(upper := next(iter(uppers)), Sym) else size
+        for column, uppers in limits.items()
+    }
+
+
+def _require(condition: Relation, writer: Writer) -> None:
+    columns = [name for name in names(condition) if name in writer.sizes]
+    if len(condition.free) > 1 or (condition.free and not columns):
+        return
+    for index in condition.free:
+        writer.open(index, ONE, Sym(writer.sizes[columns[0]]))
+    left, right = map(writer.value, condition.sides)
+    test = f"{left} {_SIGNS[condition.signs[0]]} {right}"
+    writer.statements.append(f"ops.require({test}, {quoted(condition)}, 'broken')")
+
+
+def _squares(squares: Squares, writer: Writer) -> str:
+    count = "1"
+    if squares.lower and squares.upper:
+        count = f"len({writer.open(squares.index, squares.lower, squares.upper)})"
+    factor = mul(squares.scale, squares.weight)
+    weight = writer.value(factor)
+    if not weight.isdigit():
+        weight, written = writer.space.fresh("weight"), weight
+        check = f"ops.require({weight} >= 0, {quoted(factor)}, 'negative_weight')"
+        writer.statements += [f"{weight} = {written}", check]
+    response, regressors = writer.value(squares.response), ", ".join(map(writer.value, squares.regressors))
+    name = writer.space.fresh("squares")
+    writer.statements.append(
+        f"{name} = Squares(weight={weight}, response={response}, regressors=[{regressors}], count={count})"
+    )
+    return name
+
+
+def _is_plain(squares: Squares) -> bool:
+    parts = (squares.scale, squares.weight, squares.response, *squares.regressors)
+    bare = [meaning(unsigned(part)[1]) for part in parts]
+    return all(isinstance(part, Sym | Index) or integer(part) in range(2**24) for part in bare)
+
+
+def _line(fit: LinearFit, sizes: dict[Name, Name]) -> tuple[Name, Name] | None:
+    if len(fit.squares) != 1 or len(fit.parameters) != 2 or fit.intercept is None:
+        return None
+    (squares,) = fit.squares
+    x, y = squares.regressors[1 - fit.intercept], squares.response
+    if (
+        isinstance(x, Sym)
+        and isinstance(y, Sym)
+        and x != y
+        and x.index == y.index == Index(squares.index)
+        and {squares.scale, squares.weight, squares.lower, squares.regressors[fit.intercept]} == {ONE}
+        and squares.upper == Sym(sizes[x.name])
+    ):
+        return x.name, y.name
+    return None
