@@ -14,9 +14,9 @@ class Joint(IntEnum):
 
     LISTING = 0
     RELATION = 4
+    ITEMS = 8
     TERMS = 16
-    ITEMS = 18
-    FACTORS = 28
+    FACTORS = 40
     WORD = 500
 
 

@@ -7,7 +7,7 @@ from json import dumps
 from symreg.derive.steps import Solution, Step
 from symreg.notation.latex import latex as formula_latex
 from symreg.notation.text import text as formula_text
-from symreg.notation.tree import Matrix, Node, Sym
+from symreg.notation.tree import Listing, Matrix, Node, Sym
 from symreg.publish import markdown as markdown_writer
 from symreg.publish import terminal, tex
 from symreg.publish.decimals import localised
@@ -90,7 +90,17 @@ def _blocks(step: Step, ending: str, lang: str) -> Iterator[Block]:
     if step.grid:
         yield Table(local(*step.grid.header), tuple(local(*row) for row in step.grid.rows))
     if step.lines:
-        yield Display(tuple(Formula(localised(n.formula, lang), n.is_result) for n in step.lines), ending)
+        yield Display(
+            tuple(Formula(localised(_flat(n.formula), lang), n.is_result) for n in step.lines), ending
+        )
+
+
+def _flat(node: Node) -> Node:
+    """A range such as i = 1, …, n joins the listing around it, and so is set apart and breaks as a whole."""
+    if not isinstance(node, Listing):
+        return node
+    groups = (n.items if isinstance(n, Listing) and not n.bracketed else (n,) for n in node.items)
+    return node.rebuilt([item for group in groups for item in group])
 
 
 def _spelled(formula: Node) -> dict[str, object]:

@@ -135,8 +135,8 @@ def _joint(previous: str, head: str, after_operand: bool, spaced: bool) -> Joint
         return Joint.RELATION
     if head in "+-":
         return Joint.TERMS
-    if spaced:
-        return Joint.FACTORS
+    if spaced:  # a coefficient stays with its sum
+        return None if previous.isdigit() and head == r"\sum" else Joint.FACTORS
     return Joint.WORD if head == previous == r"\text" or (head + previous).isdigit() else None
 
 

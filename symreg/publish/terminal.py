@@ -88,9 +88,12 @@ def _formula(node: Node, room: int) -> Picture:
     ]
     picture: Picture = []
     for line in break_lines(pieces, room, len(_INDENT)):
-        drawn = _drawn("".join(piece.text for piece in line).strip(), grids)
+        written = "".join(piece.text for piece in line).strip()
+        needs_dot = line[0].joint == Joint.FACTORS and written[0] in "(["
+        indent = _INDENT[:-2] + "· " if needs_dot else _INDENT * line[0].continues
+        drawn = _drawn(indent + written, grids)
         picture += [""] * (len(drawn) > 1 and bool(picture))
-        picture += [_INDENT * line[0].continues + row for row in drawn]
+        picture += drawn
     return picture
 
 

@@ -96,10 +96,8 @@ def _tables(table: Table) -> Iterator[str]:
     for group in column_groups(widths, mathematics.ROOM):
         for start in range(0, len(rows), _ROWS_A_PAGE):
             head, *body = (
-                "  " + " & ".join(f"${row[at]}$" for at in group) + r" \\"
+                "  " + " & ".join(row[at] for at in group) + r" \\"
                 for row in (header, *rows[start : start + _ROWS_A_PAGE])
             )
-            opening = (
-                r"\begin{center}\renewcommand{\arraystretch}{1.2}\begin{tabular}{" + "r" * len(group) + "}"
-            )
-            yield "\n".join([opening, head + r" \hline", *body, r"\end{tabular}\end{center}", ""])
+            opening = r"\[\renewcommand{\arraystretch}{1.2}\begin{array}{" + "r" * len(group) + "}"
+            yield "\n".join([opening, head + r" \hline", *body, r"\end{array}\]", ""])

@@ -39,3 +39,8 @@ def test_decimal_commas_are_for_russian_readers():
 
 def test_decimals_between_commas_keep_their_points():
     assert str(localised(Call("N", (Num("0.5"), Num("2"))), "ru")) == "N(0.5, 2)"
+
+
+def test_the_range_of_the_index_is_never_split():
+    derivation = symreg.derive("y ~ x + z")
+    assert all("i = 1, …, n" in derivation.text(width=width) for width in range(30, 60))
