@@ -34,7 +34,7 @@ def keywords(names: Sequence[Name]) -> dict[Name, tuple[str, ...]]:
         else space.fresh(name.identifier)
         for name in names
     }
-    found = {}
+    found: dict[Name, tuple[str, ...]] = {}
     for name in names:
         joined = name.base + name.sub
         is_own = headings.get(joined) == name or not (joined in space.taken or name.accents or name.sup)

@@ -13,7 +13,6 @@ from symreg.numeric.naming import Namespace, keywords
 from symreg.numeric.runtime.inputs import Input
 
 _RESERVED = ("ops", "len", "Squares")  # all that the body of `penalty` calls
-_SIGNS = {">": ">", "≥": ">="}
 
 
 @dataclass(frozen=True)
@@ -92,14 +91,14 @@ def _column_sizes(formulas: list[Node], context: Context) -> dict[Name, Name]:
 
 
 def _require(condition: Relation, writer: Writer) -> None:
+    """The boundary is allowed, as λ = 0 is: a formula that has no value there says so itself."""
     columns = [name for name in names(condition) if name in writer.sizes]
     if len(condition.free) > 1 or (condition.free and not columns):
         return
     for index in condition.free:
         writer.open(index, ONE, Sym(writer.sizes[columns[0]]))
     left, right = map(writer.value, condition.sides)
-    test = f"{left} {_SIGNS[condition.signs[0]]} {right}"
-    writer.statements.append(f"ops.require({test}, {quoted(condition)}, 'broken')")
+    writer.statements.append(f"ops.require({left} >= {right}, {quoted(condition)}, 'broken')")
 
 
 def _squares(squares: Squares, writer: Writer) -> str:
@@ -115,7 +114,7 @@ def _squares(squares: Squares, writer: Writer) -> str:
     response, regressors = writer.value(squares.response), ", ".join(map(writer.value, squares.regressors))
     name = writer.space.fresh("squares")
     writer.statements.append(
-        f"{name} = Squares(weight={weight}, response={response}, regressors=[{regressors}], count={count})"
+        f"{name} = Squares(weight={weight}, response={response}, regressors=[{regressors}], rows={count})"
     )
     return name
 

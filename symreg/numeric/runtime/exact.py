@@ -41,7 +41,7 @@ def normal_equations(model: Model, ops: Decimals, arguments: Arguments, values: 
     parts = model.penalty(ops, *arguments.sizes.values(), *values)
     if not model.has_squares:
         return np.array([[ops.number(entry).item() for entry in row] for row in parts], object)
-    size, count = len(model.results), sum(squares.count for squares in parts)
+    size, count = len(model.results), sum(squares.rows for squares in parts)
     if count < size:
         raise Refusal("too_few", count=count, size=size)
     equations = np.zeros((size, size + 1), object)

@@ -19,7 +19,7 @@ def minimise(model: Model, given: Mapping[str, object]) -> dict[str, Any]:
     try:
         with np.errstate(all="ignore"):
             arguments = read_arguments(model.inputs, given)
-            estimates = np.empty((len(model.results), *arguments.batch))
+            estimates: Array = np.empty((len(model.results), *arguments.batch))
             trusted = np.zeros(arguments.batch, bool)
             has_long_integers = any(getattr(value, "dtype", None) == "O" for value in arguments.values)
             if model.has_squares and estimates.size and not has_long_integers:
@@ -39,7 +39,7 @@ def solve_in_floats(model: Model, arguments: Arguments) -> tuple[Array, Array]:
     ops, size, intercept = Floats(), len(model.results), model.intercept
     parts = model.penalty(ops, *arguments.sizes.values(), *arguments.values)
     gram, means = centred_gram(parts, intercept)
-    rounding = sum_rounding(max(squares.count for squares in parts))
+    rounding = sum_rounding(max(squares.rows for squares in parts))
 
     diagonal = np.einsum("...kk->...k", gram)
     trusted = ~ops.doubtful & ((diagonal > 1 / SAFE) & (diagonal < SAFE)).all(-1)
@@ -114,5 +114,5 @@ def formula_errors(model: Model, arguments: Arguments, parts: Sequence[Squares])
         for k, (column, rough_column) in enumerate(pairs):
             is_input = any(column is value for value in arguments.values)
             slip = abs(weight_slip * column) + (0 if is_input else abs(column - rough_column))
-            totals[k] = totals[k] + (fine.weight * slip**2 * np.ones(fine.count)).sum(-1)
+            totals[k] = totals[k] + (fine.weight * slip**2 * np.ones(fine.rows)).sum(-1)
     return 4 * SINGLE_TO_DOUBLE * np.sqrt(np.stack(np.broadcast_arrays(*totals), -1))

@@ -7,12 +7,12 @@ from symreg.numeric.runtime.inputs import Array, Input, Refusal
 
 
 class Squares(NamedTuple):
-    """Σ weight · (response − Σₖ βₖ regressorₖ)², with `count` terms."""
+    """Σ weight · (response − Σₖ βₖ regressorₖ)², over so many `rows`."""
 
     weight: Array
     response: Array
     regressors: Sequence[Array]
-    count: int = 1
+    rows: int
 
 
 class Model(NamedTuple):

@@ -1,0 +1,69 @@
+"""Lambdified fits beside NumPy and SciPy. Exits with 1 if a line is under twice as fast as the best."""
+
+import sys
+
+import numpy as np
+from scipy.stats import linregress
+from timing import best_times, duration
+
+import symreg
+
+TARGET = 2
+RANDOM = np.random.default_rng(0)
+LINE = symreg.derive("ols-line").lambdify()
+
+
+def compare(title, ours, rounds=15, **libraries):
+    times = best_times({"symreg": ours, **libraries}, rounds)
+    ratio = min(times[name] for name in libraries) / times["symreg"]
+    print(f"{title}: {ratio:.2f}x ({', '.join(f'{name} {duration(t)}' for name, t in times.items())})")
+    return ratio
+
+
+def line(n, offset=0.0):
+    x = RANDOM.normal(size=n)
+    x, y = x + offset, 3 + 2 * x + RANDOM.normal(size=n)
+    design = np.column_stack([np.ones(n), x])  # built outside the timing, in lstsq's favour
+    libraries = {"lstsq": lambda: np.linalg.lstsq(design, y), "linregress": lambda: linregress(x, y)}
+    if not offset:  # polyfit warns that it is inaccurate at an offset
+        libraries["polyfit"] = lambda: np.polyfit(x, y, 1)
+    return compare(f"line, n = {n}, offset {offset:g}", lambda: LINE(x=x, y=y), **libraries)
+
+
+def regressors(n, count=5):
+    columns = {f"x{k}": RANDOM.normal(size=n) for k in range(1, count + 1)}
+    y = 1 + sum(columns.values()) + RANDOM.normal(size=n)
+    fit = symreg.derive("y ~ " + " + ".join(columns)).lambdify()
+    design = np.column_stack([np.ones(n), *columns.values()])
+    title = f"{count} regressors, n = {n}"
+    compare(title, lambda: fit(y=y, **columns), 5, lstsq=lambda: np.linalg.lstsq(design, y))
+
+
+def batch(members=10_000, n=50):
+    x = RANDOM.normal(size=(members, n))
+    y = 3 + 2 * x + RANDOM.normal(size=x.shape)
+    designs = np.stack([np.ones_like(x), x], -1)
+    compare(
+        f"{members} lines, n = {n}",
+        lambda: LINE(x=x, y=y),
+        3,
+        lstsq=lambda: [np.linalg.lstsq(*pair) for pair in zip(designs, y, strict=True)],
+        linregress=lambda: linregress(x, y, axis=-1),
+    )
+
+
+def exact(n=100_000):
+    x, y = 1e9 + RANDOM.normal(size=n), RANDOM.normal(size=n)
+    fit = symreg.derive("y ~ x + I(x^2)").lambdify()
+    seconds = best_times({"exact": lambda: fit(x=x, y=y)}, 1)["exact"]
+    print(f"exact quadratic at an offset, n = {n}: {duration(seconds)}")
+
+
+if __name__ == "__main__":
+    ratios = [line(n) for n in (1000, 1_000_000)]
+    for size in (1000, 1_000_000):
+        line(size, 1e9)
+        regressors(size)
+    batch()
+    exact()
+    sys.exit(min(ratios) < TARGET)
