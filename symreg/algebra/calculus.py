@@ -18,7 +18,7 @@ from symreg.notation.tree import (
     fresh_index,
     reindex,
 )
-from symreg.wording import SymregError, say
+from symreg.wording import Beyond, say
 
 
 def differentiate(node: Node, variable: Sym) -> Node:
@@ -64,13 +64,13 @@ def differentiate(node: Node, variable: Sym) -> Node:
                     part = replace(part, body=reindex(part.body, part.index, Index(letter)), index=letter)
                 return ZERO if (body := d(part.body)) == ZERO else replace(part, body=body)
             case Call() if any(d(arg) != ZERO for arg in part.args):
-                return mul(_outer_derivative(part), d(part.args[0]))
+                return mul(outer_derivative(part), d(part.args[0]))
         return ZERO
 
     return d(node)
 
 
-def _outer_derivative(node: Call) -> Node:
+def outer_derivative(node: Call) -> Node:
     inner = node.args[0]
     match node.function:
         case "ln":
@@ -89,4 +89,4 @@ def _outer_derivative(node: Call) -> Node:
             return neg(call("sin", inner))
         case "tan":
             return power(call("cos", inner), -2)
-    raise SymregError(say("problems.derivative_unknown", function=node), node.place)
+    raise Beyond(say("problems.derivative_unknown", function=node), node.place)

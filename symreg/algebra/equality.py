@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from symreg.algebra.context import Context
 from symreg.algebra.evaluate import Evaluator, settle
-from symreg.algebra.normal import Normaliser, restricted
+from symreg.algebra.matrix_form import MatrixNormaliser
+from symreg.algebra.normal import restricted
 from symreg.algebra.points import Point, candidates
 from symreg.algebra.ring import NoForm
+from symreg.algebra.shapes import is_identity
 from symreg.algebra.values import Singular, TooBig, Undefined, Value, differ
 from symreg.notation.build import integer
 from symreg.notation.tree import Add, Alias, Call, Div, Mul, Node, Pow, Sum, Sym, walk
@@ -40,11 +43,25 @@ class Unknown:
     too_big: bool = False
 
 
+class Proof(NamedTuple):
+    holds: bool = False
+    regular: bool = False  # no cancelled denominator can vanish on a whole region
+    conclusive: bool = False  # the forms differ, and so do the functions
+
+
 Outcome = Equal | Different | Unknown
 
 
 def compare(left: Node, right: Node, context: Context) -> Outcome:
     return Reference(right, context).compare(left)
+
+
+def holds(left: Node, right: Node, context: Context) -> bool:
+    """Equality wherever both sides exist: after a proof, no search for singularities is needed."""
+    reference = Reference(right, context)
+    return not reference.refute(left, 1) and (
+        reference.proof(left).holds or isinstance(reference.compare(left), Equal)
+    )
 
 
 def equal(left: Node, right: Node, context: Context) -> bool:
@@ -61,14 +78,14 @@ class Reference:
         self.node = node
         self.context = context
         self.standard = standard
-        self._points = candidates(context, True, 4 * FRIENDLY_POINTS, "friendly")
+        self._points = islice(candidates(context, True, "friendly"), 4 * FRIENDLY_POINTS)
         self._samples: list[tuple[Evaluator, Value | None]] = []
 
     def compare(self, other: Node) -> Outcome:
         try:
             return self._compare(other)
         except TooBig:
-            return Equal() if self._proves(other)[0] else Unknown(too_big=True)
+            return Equal() if self.proof(other).holds else Unknown(too_big=True)
 
     def refute(self, other: Node, points: int) -> Different | None:
         """A small point where the formulas differ, among the first few."""
@@ -93,34 +110,40 @@ class Reference:
     def _compare(self, other: Node) -> Outcome:
         if found := self.refute(other, 1):
             return found
-        proved, independent = self._proves(other)
-        if proved and independent:
+        proof = self.proof(other)
+        if proof.holds and proof.regular:
             return Equal()
-        if found := self.refute(other, FRIENDLY_POINTS):
+        if not proof.holds and (found := self.refute(other, 3)):
             return found
-        needed = max(
-            WILD_POINTS, _size_degree(other, self.context) + _size_degree(self.node, self.context) + 2
-        )
-        needed = WILD_POINTS if proved else needed
-        agreed, singular = list[Point](), list[Different]()
+        degree = 0 if proof.holds else sum(_size_degree(node, self.context) for node in (other, self.node))
+        agreed, singular, enough = list[Point](), list[Different](), False
         # The seed is the formula itself, so no formula can be fitted to its own points.
-        for point in candidates(self.context, False, min(needed, MAX_WILD_POINTS), str(other)):
+        points = candidates(self.context, False, str(other))
+        for point in islice(points, MAX_WILD_POINTS if degree > WILD_POINTS else 5 * WILD_POINTS):
             for evaluator, value in self._sample(point):
                 outcome = self._at(evaluator, value, other)
                 if isinstance(outcome, Different):
-                    return outcome
+                    return self.refute(other, FRIENDLY_POINTS) or outcome
                 if outcome:
                     agreed.append(point)
                 elif value is not None:
                     singular.append(Different(point, None, value))
-        if len(singular) > 1 and (self.standard or not agreed):  # random points miss isolated singularities
-            return self._friendly_singularity(other) or singular[0]
-        if proved:
+            if len(singular) > 2 and (self.standard or (len(singular) > 3 * WILD_POINTS and not agreed)):
+                return self._friendly_singularity(other) or singular[0]  # random points miss isolated ones
+            tried = (len({other_point.sizes[size] for other_point in agreed}) for size in point.sizes)
+            if enough := len(agreed) >= WILD_POINTS and all(count > degree for count in tried):
+                break
+        if proof.holds:
             return Equal() if agreed else Unknown()
-        enough = needed <= MAX_WILD_POINTS and len(agreed) >= max(3, needed - WILD_POINTS + 3)
-        if enough and not independent and self._same_domain(other) and self._exactly_equal(other, agreed):
+        enough |= len(agreed) >= WILD_POINTS // 2 and not degree
+        if (
+            enough
+            and not proof.conclusive
+            and self._same_domain(other)
+            and self._exactly_equal(other, agreed)
+        ):
             return Equal(len(agreed))
-        return Unknown()
+        return self.refute(other, FRIENDLY_POINTS) or Unknown()
 
     def _sample(self, point: Point) -> list[tuple[Evaluator, Value | None]]:
         if not settle(point):
@@ -150,36 +173,37 @@ class Reference:
         return None
 
     @cached_property
-    def _normaliser(self) -> Normaliser | None:
+    def _normaliser(self) -> MatrixNormaliser | None:
         try:
-            normaliser = Normaliser(self.context)
+            normaliser = MatrixNormaliser(self.context)
             normaliser(self._wrapped)
         except (NoForm, Singular):
             return None
+        normaliser.ring.regular |= self.standard and not normaliser.ring.relations  # its own inverses exist
         return normaliser
 
     @cached_property
     def _wrapped(self) -> Node:
         return Alias(self.node, self.node)  # a normaliser remembers an alias
 
-    def _proves(self, other: Node) -> tuple[bool, bool]:
-        """Whether the normal forms are equal, and whether they settle the matter by themselves."""
+    def proof(self, other: Node) -> Proof:
         if self._normaliser is None:
-            return False, False
-        normaliser = self._normaliser.fork()
+            return Proof()
+        normaliser = MatrixNormaliser(self.context, self._normaliser)
         try:
             same = normaliser.equal(other, self._wrapped)
         except (NoForm, Singular):
-            return False, False
-        return same and self._same_domain(other, normaliser), normaliser.ring.independent and not (
-            same and restricted(other)
+            return Proof()
+        ring = normaliser.ring
+        return Proof(
+            same and self._same_domain(other, normaliser), ring.regular, ring.independent and not same
         )
 
-    def _same_domain(self, other: Node, normaliser: Normaliser | None = None) -> bool:
-        if not restricted(other) and (self.standard or not restricted(self.node)):
+    def _same_domain(self, other: Node, normaliser: MatrixNormaliser | None = None) -> bool:
+        if not restricted(other, self.context) and (self.standard or not restricted(self.node, self.context)):
             return True
         try:
-            normaliser = normaliser or Normaliser(self.context)
+            normaliser = normaliser or MatrixNormaliser(self.context)
             ours, theirs = normaliser.domain(self.node), normaliser.domain(other)
         except (NoForm, Singular):
             return False
@@ -187,6 +211,8 @@ class Reference:
 
     def _exactly_equal(self, other: Node, points: list[Point]) -> bool:
         """Intervals can only refute, so agreement is tested with arbitrary functions in their place."""
+        if not any(_has_functions(node, self.context) for node in (other, self.node)):
+            return True
         for point in points:
             evaluator = Evaluator(point, generic=True)
             try:
@@ -195,6 +221,14 @@ class Reference:
             except (Singular, Undefined):
                 return False
         return True
+
+
+def _has_functions(node: Node, context: Context) -> bool:
+    exact = ("tr", "det", "identity", "zeros", "δ")
+    return bool(restricted(node, context)) or any(
+        type(part) is Call and isinstance(part.function, str) and part.function not in exact
+        for part in walk(node)
+    )
 
 
 def _size_degree(node: Node, context: Context) -> int:
@@ -212,6 +246,10 @@ def _size_degree(node: Node, context: Context) -> int:
                 return int(context[part.name].role == "size")
             case Alias():
                 return degree(part.meaning)
+            case Call(function="identity" | "zeros"):
+                return 0
+            case Call(function="tr"):
+                return degree(part.args[0]) + is_identity(part.args[0])
             case Sum():
                 has_data = any(isinstance(n, Sym) and n.index is not None for n in walk(part.body))
                 return degree(part.body) + (not has_data)

@@ -1,15 +1,35 @@
 """The exact value of a formula at a point."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symreg.algebra import values
-from symreg.algebra.points import FRIENDLY, WILD, Point, Spread
-from symreg.algebra.values import TooBig, Undefined, Value, bounded, divide, rational
+from symreg.algebra.context import Context
+from symreg.algebra.points import FRIENDLY, WILD, Point, Spread, candidates
+from symreg.algebra.values import Singular, TooBig, Undefined, Value, bounded, divide, rational
 from symreg.notation.names import Name
-from symreg.notation.tree import Add, Alias, Call, Div, Index, Mul, Neg, Node, Num, Pow, Sum, Sym, walk
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Call,
+    Div,
+    Index,
+    Matrix,
+    Mul,
+    Neg,
+    Node,
+    Num,
+    Pow,
+    Sum,
+    Sym,
+    Transpose,
+    names,
+    walk,
+)
 
 MAX_TERMS = 20_000  # summands in one evaluation
 
@@ -74,12 +94,12 @@ class Evaluator:
     def multiply(self, node: Mul, at: Positions) -> Value:
         total = self.value(node.factors[0], at)
         for factor in node.factors[1:]:
-            total = bounded(total * self.value(factor, at))
+            total = bounded(values.times(total, self.value(factor, at)))
         return total
 
     def power(self, node: Pow, at: Positions) -> Value:
         base, exponent = self.value(node.base, at), self.value(node.exponent, at)
-        if self.generic and (exponent.q != 1 or abs(exponent) > 1000):
+        if self.generic and not values.is_matrix(base) and (exponent.q != 1 or abs(exponent) > 1000):
             return self.point.function(("power", base, exponent))
         return values.power(base, exponent)
 
@@ -93,14 +113,33 @@ class Evaluator:
             raise TooBig
         total, at, body, rule = _ZERO, dict(at), node.body, _RULES[type(node.body)]
         for at[node.index] in range(lower, upper + 1):
-            total = bounded(total + rule(self, body, at))
-        return sign * total
+            total = rule(self, body, at) if total is _ZERO else bounded(total + rule(self, body, at))
+        return total if sign > 0 else -total
+
+    def transpose(self, node: Transpose, at: Positions) -> Value:
+        operand = self.value(node.operand, at)
+        return operand.transpose() if values.is_matrix(operand) else operand
+
+    def matrix(self, node: Matrix, at: Positions) -> Value:
+        bands = (
+            zip(*(values.rows_of(self.value(block, at)) for block in row), strict=True) for row in node.rows
+        )
+        return values.matrix([[entry for part in line for entry in part] for band in bands for line in band])
 
     def call(self, node: Call, at: Positions) -> Value:
         args = [self.value(arg, at) for arg in node.args]
         if node.function == "δ":
             return fmpq(int(args[0] == args[1]))
-        if self.generic or isinstance(node.function, Name):
+        if node.function in ("identity", "zeros"):
+            rows, columns, diagonal = int(args[0]), int(args[-1]), node.function == "identity"
+            return fmpq_mat(
+                rows, columns, [int(diagonal and k == j) for k in range(rows) for j in range(columns)]
+            )
+        if isinstance(node.function, Name):
+            if any(type(arg) in (arb, arb_mat) for arg in args):  # an interval names no argument
+                raise Singular
+            return self.point.function((node.function, *args), self.point.context[node.function].shape)
+        if self.generic and node.function not in ("tr", "det"):
             even = node.function == "abs"
             return self.point.function((node.function, *(abs(arg) if even else arg for arg in args)))
         return arb.pi() if node.function == "π" else values.apply(node.function, args[0])
@@ -116,6 +155,8 @@ _RULES: dict[type, Callable[[Evaluator, Any, Positions], Value]] = {
     Div: lambda self, node, at: divide(self.value(node.top, at), self.value(node.bottom, at)),
     Pow: Evaluator.power,
     Call: Evaluator.call,
+    Transpose: Evaluator.transpose,
+    Matrix: Evaluator.matrix,
     Sum: lambda self, node, at: self.remembered(node, at, self.summation),
     Alias: lambda self, node, at: self.remembered(node.meaning, at, self.value),
 }
@@ -129,6 +170,8 @@ def settle(point: Point) -> bool:
         if broken is None:
             return True
         condition, at = broken
+        if all(name in point.sizes for name in names(condition)):
+            return False
         for symbol in walk(condition):
             if isinstance(symbol, Sym) and symbol.name not in point.sizes:
                 rows: list[int | None] = [None]
@@ -149,6 +192,23 @@ def _broken_condition(point: Point) -> tuple[Node, int | None] | None:
                 left, right = (evaluator(side, at) for side in condition.sides)
             except ArithmeticError:
                 return condition, row
-            if not (left > right or (condition.signs[0] == "≥" and left == right)):
+            if values.is_matrix(left):
+                slack = fmpq(int(condition.signs[0] == "≥"), 10**40)
+                rows = [
+                    [*line[:k], line[k] + slack, *line[k + 1 :]]
+                    for k, line in enumerate(values.rows_of(left))
+                ]
+                if values.dependence(rows):
+                    return condition, row
+            elif not (left > right or (condition.signs[0] == "≥" and left == right)):
                 return condition, row
     return None
+
+
+def can_be_definite(matrix: Node, context: Context) -> bool:
+    """Whether a symmetric matrix is positive definite for some sizes and values."""
+    for point in islice(candidates(context, False, "definite"), 6 * len(context.named("size")) + 6):
+        with suppress(ArithmeticError):
+            if settle(point) and not values.dependence(values.rows_of(Evaluator(point)(matrix))):
+                return True
+    return False

@@ -7,10 +7,11 @@ from typing import Any
 from flint import fmpq
 
 from symreg.algebra import functions
-from symreg.algebra.context import Context
+from symreg.algebra.context import SCALAR, Context
 from symreg.algebra.ring import UNIT, NoForm, Ratio, constant
+from symreg.algebra.shapes import shape_of
 from symreg.algebra.signs import is_nonnegative, split_by_sign
-from symreg.algebra.summands import Position, Summand, closed, minus, plus, single, times
+from symreg.algebra.summands import Position, Summand, closed, plus, single, times
 from symreg.algebra.sums import INDEX, MAX_UNROLLED, Sums
 from symreg.algebra.values import fraction, rational
 from symreg.notation.build import integer, sub, terms
@@ -20,6 +21,7 @@ from symreg.notation.tree import (
     Call,
     Div,
     Index,
+    Matrix,
     Mul,
     Neg,
     Node,
@@ -27,6 +29,7 @@ from symreg.notation.tree import (
     Pow,
     Sum,
     Sym,
+    Transpose,
     meaning,
     walk,
 )
@@ -38,33 +41,32 @@ _HALF = fmpq(1, 2)
 
 
 class Normaliser:
-    def __init__(self, context: Context, sums: Sums | None = None) -> None:
+    """The scalar rules. `MatrixNormaliser` adds those that depend on whether a part is a matrix."""
+
+    def __init__(self, context: Context, parent: "Normaliser | None" = None) -> None:
+        """With a `parent`, it starts from what that one has worked out."""
         self.context = context
-        self.sums = sums or Sums(context)
+        self.sums: Sums = parent.sums.fork() if parent else Sums(context)
         self.ring = self.sums.ring
-        self.known: dict[int, tuple[Node, Summand]] = {}
-        self.unsigned: list[tuple[Node, Summand]] = []  # sums that may tell the sign of a radicand
+        self.known: dict[int, tuple[Node, Summand]] = parent.known.copy() if parent else {}
+        # Sums that may tell the sign of a radicand.
+        self.unsigned: list[tuple[Node, Summand]] = parent.unsigned.copy() if parent else []
         self.depth = 0
         self.steps = 0
-        if sums is None:
-            for condition in context.conditions:
-                if not condition.free:
-                    self.ring.facts.append(self(sub(*condition.sides)).get((), UNIT))
+        self.prepare(parent)
+        for condition in () if parent else context.conditions:
+            if not condition.free and shape_of(condition.sides[0], context) == SCALAR:
+                self.ring.facts.append(self(sub(*condition.sides)).get((), UNIT))
 
-    def fork(self) -> "Normaliser":
-        """A normaliser that starts from what this one has worked out."""
-        other = Normaliser(self.context, self.sums.fork())
-        other.known, other.unsigned = self.known.copy(), self.unsigned.copy()
-        return other
+    def prepare(self, parent: "Normaliser | None") -> None:
+        """For a subclass to set itself up before the conditions are read."""
 
     def __call__(self, node: Node) -> Summand:
         return self.form(node, {})
 
-    def equal(self, left: Node, right: Node) -> bool:
-        return not any(map(self.ring.simplified, plus(self(left), minus(self(right))).values()))
-
     def form(self, node: Node, at: Positions) -> Summand:
-        return _RULES[type(node)](self, node, at)
+        found: Summand = getattr(self, _RULES[type(node)])(node, at)
+        return found
 
     def remembered(self, node: Node, at: Positions, work: Callable[[Any, Positions], Summand]) -> Summand:
         if node.free:
@@ -96,6 +98,18 @@ class Normaliser:
         if len(anchors) > 1:
             raise NoForm
         return Position(anchors[0].anchor, anchors[0].offset + offset) if anchors else Position(None, offset)
+
+    def number(self, node: Num, at: Positions) -> Summand:
+        return closed(constant(rational(node.digits)))
+
+    def index(self, node: Index, at: Positions) -> Summand:
+        return self.sums.observation(INDEX, self.position(node, at))
+
+    def alias(self, node: Alias, at: Positions) -> Summand:
+        return self.remembered(node.meaning, at, self.form)
+
+    def total(self, node: Sum, at: Positions) -> Summand:
+        return self.remembered(node, at, self.summation)
 
     def symbol(self, node: Sym, at: Positions) -> Summand:
         if node.index is not None:
@@ -238,8 +252,9 @@ class Normaliser:
 
     def domain(self, node: Node) -> frozenset[Hashable]:
         """The conditions for the formula to be defined that do not follow from the problem's own."""
-        assumed = {self.requirement(sub(*condition.sides)) for condition in self.context.conditions}
-        return frozenset(map(self.requirement, restricted(node))) - assumed - {None}
+        scalar = (c for c in self.context.conditions if shape_of(c.sides[0], self.context) == SCALAR)
+        assumed = {self.requirement(sub(*condition.sides)) for condition in scalar}
+        return frozenset(map(self.requirement, restricted(node, self.context))) - assumed - {None}
 
     def requirement(self, argument: Node) -> Hashable:
         """A key for "argument ≥ 0" that ignores positive factors; None if it always holds."""
@@ -253,34 +268,42 @@ class Normaliser:
         return (content > 0, *odd) if odd or content < 0 else None
 
 
-def restricted(node: Node) -> list[Node]:
+def restricted(node: Node, context: Context) -> list[Node]:
     """The arguments of logs, roots and real powers."""
     return [
         part.children[0]
         for part in walk(node)
         if (type(part) is Call and part.function in ("ln", "sqrt"))
-        or (type(part) is Pow and integer(part.exponent) is None)
+        or (type(part) is Pow and not _is_whole(part.exponent, context))
     ]
+
+
+def _is_whole(node: Node, context: Context) -> bool:
+    if isinstance(node, Add | Neg | Mul):
+        return all(_is_whole(child, context) for child in node.children)
+    return (
+        integer(node) is not None
+        or isinstance(node, Index)
+        or (isinstance(node, Sym) and context[node.name].role == "size")
+    )
 
 
 def _as_ratio(summand: Summand) -> Ratio | None:
     return constant(0) if not summand else summand.get(()) if len(summand) == 1 else None
 
 
-def _number(_: Normaliser, node: Num, at: Positions) -> Summand:
-    return closed(constant(rational(node.digits)))
-
-
-_RULES: dict[type, Callable[[Normaliser, Any, Positions], Summand]] = {
-    Num: _number,
-    Index: lambda self, node, at: self.sums.observation(INDEX, self.position(node, at)),
-    Sym: Normaliser.symbol,
-    Add: lambda self, node, at: plus(*[self.form(term, at) for term in node.terms]),
-    Neg: lambda self, node, at: minus(self.form(node.operand, at)),
-    Mul: Normaliser.multiply,
-    Div: Normaliser.divide,
-    Pow: Normaliser.power,
-    Call: Normaliser.call,
-    Sum: lambda self, node, at: self.remembered(node, at, self.summation),
-    Alias: lambda self, node, at: self.remembered(node.meaning, at, self.form),
+_RULES = {
+    Num: "number",
+    Index: "index",
+    Sym: "symbol",
+    Add: "add",
+    Neg: "negate",
+    Mul: "multiply",
+    Div: "divide",
+    Pow: "power",
+    Call: "call",
+    Sum: "total",
+    Alias: "alias",
+    Transpose: "transpose",
+    Matrix: "matrix",
 }

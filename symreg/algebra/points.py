@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from random import Random
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
-from symreg.algebra.context import Context
+from symreg.algebra.context import SCALAR, Context, Dim, Quantity, Shape
 from symreg.algebra.values import Value
 from symreg.notation.names import Name
 
@@ -56,6 +56,8 @@ class Point:
     def draw(self, name: Name, position: int | None, spread: Spread, attempt: str) -> Value:
         quantity = self.context[name]
         random = Random(f"{self.seed}{name!r}{position}{attempt}")
+        if quantity.shape != SCALAR:
+            return self.draw_matrix(quantity, spread, random)
         if "dummy" in quantity.traits:
             return fmpq(position % 2 if position in (1, 2) and not attempt else random.randrange(2))
         whole = random.randint(spread.low, spread.high)
@@ -65,25 +67,58 @@ class Point:
             whole = 2 + random.randrange(3)
         return fmpq(whole, spread.denominator)
 
+    def draw_matrix(self, quantity: Quantity, spread: Spread, random: Random) -> Value:
+        rows, columns = map(self.size, quantity.shape)
+        low, high = (-2, 3) if spread.high - spread.low < 100 else (-(2**15), 2**15)
+        drawn = fmpq_mat(rows, columns, random.choices(range(low, high + 1), k=rows * columns))
+        if "diagonal" in quantity.traits:
+            entries = (abs(e) + 1 if "positive" in quantity.traits else e for e in drawn.entries())
+            return fmpq_mat(rows, rows, [e if k % (rows + 1) == 0 else 0 for k, e in enumerate(entries)])
+        if "symmetric" not in quantity.traits:
+            return drawn
+        if "positive" not in quantity.traits:
+            return drawn + drawn.transpose()
+        square = drawn * drawn.transpose()
+        for k in range(rows):
+            square[k, k] += high
+        return square
+
+    def size(self, dim: Dim) -> int:
+        return (
+            dim
+            if isinstance(dim, int)
+            else self.sizes[dim]
+            if isinstance(dim, Name)
+            else sum(map(self.size, dim))
+        )
+
     def position(self, letter: str) -> int:
         """The observation that an index stands for outside any sum; different letters differ."""
         first = Random(self.seed).randrange(100)
-        return (first + "ijt".find(letter)) % min(self.sizes.values(), default=3) + 1
+        return (first + sum(map(ord, letter))) % min(self.sizes.values(), default=3) + 1
 
-    def function(self, key: object) -> Value:
+    def function(self, key: object, shape: Shape = SCALAR) -> Value:
         """The value of an arbitrary function, fixed by its name and arguments."""
-        return fmpq(Random(f"{self.seed}{key}").randint(1, max(abs(self.spread.low), self.spread.high)))
+        random = Random(f"{self.seed}{key}")
+        if shape != SCALAR:
+            return self.draw_matrix(Quantity(shape=shape), self.spread, random)
+        return fmpq(random.randint(1, max(-self.spread.low, self.spread.high)))
 
 
-def size_choices(context: Context, first: int, distinct: bool) -> Iterator[dict[Name, int]]:
-    """Sizes from `first` up; if `distinct`, each symbol has a new one every time."""
-    sizes = context.named("size")
+def candidates(context: Context, friendly: bool, seed: str) -> Iterator[Point]:
+    """Small points, or wild ones. Sizes differ and change their order; at times one exceeds all the rest."""
+    spreads, sizes = FRIENDLY if friendly else WILD, context.named("size")
     for step in count():
-        yield dict.fromkeys(sizes, first + (step if distinct else step % 3))
-
-
-def candidates(context: Context, friendly: bool, number: int, seed: str) -> Iterator[Point]:
-    spreads = FRIENDLY if friendly else WILD
-    choices = size_choices(context, 3 if friendly else 6, distinct=not friendly)
-    for step, sizes in enumerate(islice(choices, number)):
-        yield Point(context, sizes, spreads[step % len(spreads)], f"{seed}:{step}:")
+        if len(sizes) < 2 and not context.has_matrices:
+            lengths = [3 + step % 3 if friendly else 6 + step]
+        else:
+            first = 2 + step // 8 % 2 if friendly else 2 + step // 2 % 9
+            lengths = list(range(first, first + len(sizes)))
+            if len(sizes) > 2 and step // 2 % 2:
+                lengths[-1] = sum(lengths[:-1]) + 1
+            largest = step // 4 % max(1, len(sizes))
+            lengths = lengths if step % 2 else lengths[::-1]
+            lengths = lengths[-largest:] + lengths[:-largest]
+        yield Point(
+            context, dict(zip(sizes, lengths, strict=False)), spreads[step % len(spreads)], f"{seed}:{step}:"
+        )

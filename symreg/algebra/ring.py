@@ -119,6 +119,7 @@ class Ring:
         self.relations: list[Poly] = []
         self.facts: list[Ratio] = []  # known not to be negative
         self.independent = True  # no generator is tied to another, so unequal forms are unequal functions
+        self.regular = True  # no generator can make a denominator vanish on a whole region
 
     def fork(self) -> "Ring":
         other = Ring()
@@ -139,7 +140,7 @@ class Ring:
 
     def opaque(self, key: Hashable, nonnegative: bool = False) -> Ratio:
         """A generator that may be tied to others in ways that the form does not know."""
-        self.independent = False
+        self.independent = self.regular = False
         return self.generator(key, nonnegative)
 
     def root(self, key: Hashable, degree: int, radicand: Poly | None = None) -> Ratio:

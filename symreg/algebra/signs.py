@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from symreg.algebra.context import Context
+from symreg.algebra.context import SCALAR, Context
 from symreg.algebra.ring import NoForm, Poly, Ratio, Ring
-from symreg.notation.build import factors, integer
-from symreg.notation.tree import Add, Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym, meaning
+from symreg.algebra.shapes import shape_of
+from symreg.notation.build import factors, integer, mul
+from symreg.notation.tree import Add, Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym, Transpose, meaning
 
 _SMALLEST_SAMPLE = 3  # n − 1, n − 2 and n − 3 count as not negative
 
@@ -25,6 +26,14 @@ def is_nonnegative(node: Node, context: Context) -> bool:
                 return True
             case Sym():
                 return context.is_positive(node.name) or "dummy" in context[node.name].traits
+            case Mul() if len(node.factors) == 2 and node.factors[0] == Transpose(node.factors[1]):
+                return shape_of(node, context) == SCALAR
+            case _ if context.has_matrices and any(shape_of(c, context) != SCALAR for c in node.children):
+                return (
+                    isinstance(node, Call)
+                    and node.function in ("tr", "det")
+                    and is_definite(node.args[0], context)
+                )
             case Mul():
                 return all(
                     times % 2 == 0 or holds(factor) for factor, times in Counter(factors(node)).items()
@@ -40,6 +49,22 @@ def is_nonnegative(node: Node, context: Context) -> bool:
         return False
 
     return holds(node)
+
+
+def is_definite(node: Node, context: Context) -> bool:
+    """Whether a matrix is positive definite by the way that it is built."""
+    match node := meaning(node):
+        case Pow() | Add():
+            return all(
+                is_definite(part, context) for part in (node.terms if isinstance(node, Add) else [node.base])
+            )
+        case Mul():
+            chain = [factor for factor in node.factors if shape_of(factor, context) != SCALAR]
+            scalars = mul(*(factor for factor in node.factors if factor not in chain))
+            return len(chain) == 1 and is_definite(chain[0], context) and is_nonnegative(scalars, context)
+        case Sym():
+            return context[node.name].traits >= {"symmetric", "positive"}
+    return getattr(node, "function", "") == "identity"
 
 
 def factored(ratio: Ratio) -> tuple[Poly, list[tuple[Poly, int]]]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import sympy
 
-from symreg.algebra.context import Context
+from symreg.algebra.context import SCALAR, Context
+from symreg.algebra.shapes import Matrices, dim_formula
 from symreg.notation import build
 from symreg.notation.names import Name
 from symreg.notation.tree import (
@@ -23,6 +24,7 @@ from symreg.notation.tree import (
     Pow,
     Sum,
     Sym,
+    Transpose,
     walk,
 )
 
@@ -40,13 +42,14 @@ _FUNCTIONS = {
     "δ": sympy.KroneckerDelta,
     "π": lambda: sympy.pi,
     "det": sympy.Determinant,
+    "tr": sympy.Trace,
 }
 _FUNCTION_NAMES = {function: name for name, function in _FUNCTIONS.items()}
 
 
-def to_sympy(node: Node) -> Expr:
-    """A self-contained expression in `Symbol`, `IndexedBase` and `Sum`, with the symbols' ASCII names."""
-    return _Export().expression(node)
+def to_sympy(node: Node, context: Context) -> Expr:
+    """A self-contained expression in `Symbol`, `IndexedBase`, `Sum` and `MatrixSymbol`, by ASCII names."""
+    return _MatrixExport(context).expression(node)
 
 
 class _Export:
@@ -102,6 +105,47 @@ class _Export:
         return sympy.Sum(body, (index, self.expression(node.lower), self.expression(upper)))
 
 
+class _MatrixExport(_Export):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.matrices = Matrices(context)
+
+    def convert(self, node: Node) -> Expr:
+        of, shape = self.expression, self.matrices.shape(node)
+        dims = [of(dim_formula(dim)) for dim in shape] if shape != SCALAR else []
+        match node:
+            case Alias(shown=Call(function="∫" | "N") as shown):
+                return of(shown)
+            case Sym() if dims:
+                return sympy.MatrixSymbol(node.name.identifier, *dims)
+            case Transpose():
+                return of(node.operand).T if dims else of(node.operand)
+            case Add() if dims:
+                return sympy.MatAdd(*map(of, node.terms))
+            case Mul() if not all(map(self.matrices.is_scalar, node.factors)):
+                product = sympy.MatMul(*map(of, node.factors))
+                return product if dims else sympy.Trace(product)
+            case Matrix() if not all(map(self.matrices.is_scalar, node.children)):
+                return sympy.BlockMatrix([[_as_matrix(of(block)) for block in row] for row in node.rows])
+            case Call(function="identity" | "zeros"):
+                return sympy.Identity(dims[0]) if node.function == "identity" else sympy.ZeroMatrix(*dims)
+            case Call(function="tr" | "det") if self.matrices.is_scalar(node.args[0]):
+                return of(node.args[0])
+            case Call(function="∫"):
+                return sympy.Integral(of(node.args[0]), *(sympy.Symbol(str(v)) for v in node.args[1:]))
+            case Call(function="N"):
+                return sympy.Function("N")(*map(of, node.args))
+            case Call(function=Name() as name) if not dims and self.matrices.context[name].role == "function":
+                pass
+            case Call(function=Name() | "E"):
+                return sympy.MatrixSymbol(str(node), *dims) if dims else sympy.Symbol(str(node))
+        return super().convert(node)
+
+
+def _as_matrix(block: Expr) -> Expr:
+    return block if block.is_Matrix else sympy.ImmutableMatrix([[block]])
+
+
 class Bridge(_Export):
     """For SymPy to work on a summand: whatever does not depend on `unknowns` is one symbol to it.
 
@@ -116,15 +160,17 @@ class Bridge(_Export):
         self.nodes: dict[Expr, Node] = {}
         self.sums: list[Sum] = []
         self.order: dict[Expr, int] = {}
+        self.is_users = True
         for formula in users:
             self.expression(formula)
+        self.is_users = False
 
     def convert(self, node: Node) -> Expr:
         is_root = isinstance(node, Call) and node.function == "sqrt"
         whole = isinstance(node, Alias | Sum | Call) and not is_root and not self.depends(node)
         if not (whole or isinstance(node, Sym | Index)):
             result = super().convert(node) if not isinstance(node, Sum) else self.sum_of_unknowns(node)
-            if not result.is_Atom:
+            if self.is_users and not result.is_Atom:
                 self.nodes.setdefault(result, node)
             return result
         if node not in self.symbols:

@@ -1,12 +1,14 @@
 """Exact rationals, and rigorous intervals where a log or a root leaves them."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain, zip_longest
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-Value = Any  # fmpq or arb
+Value = Any  # fmpq or arb, or a matrix of either
 
 PRECISION = 256
 MAX_BITS = 100_000
@@ -36,16 +38,74 @@ def fraction(value: fmpq) -> Fraction:
 def bounded(value: Value) -> Value:
     if type(value) is fmpq and value.height_bits() > MAX_BITS:
         raise TooBig
+    if (
+        type(value) is fmpq_mat
+        and max(value[0, 0].height_bits(), value[value.nrows() - 1, 0].height_bits()) > MAX_BITS // 10
+    ):
+        raise TooBig
     return value
+
+
+def is_matrix(value: Value) -> bool:
+    return type(value) is fmpq_mat or type(value) is arb_mat
+
+
+def rows_of(value: Value) -> list[list[Value]]:
+    return value.tolist() if is_matrix(value) else [[value]]
+
+
+def matrix(rows: list[list[Value]]) -> Value:
+    """A 1×1 matrix is its entry."""
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    return (arb_mat if any(type(entry) is arb for row in rows for entry in row) else fmpq_mat)(rows)
+
+
+def times(left: Value, right: Value) -> Value:
+    if type(left) is fmpq is type(right):
+        return left * right
+    if type(left) in (arb, arb_mat) or type(right) in (arb, arb_mat):
+        left, right = (arb_mat(side) if type(side) is fmpq_mat else side for side in (left, right))
+    product = left * right
+    return product[0, 0] if is_matrix(product) and product.nrows() == product.ncols() == 1 else product
+
+
+def inverse(square: Value) -> Value:
+    try:
+        return square.inv()
+    except ZeroDivisionError:
+        raise Singular from None
+
+
+def dependence(rows: Sequence[Sequence[Value]]) -> tuple[int, list[Value]] | None:
+    """Of a symmetric matrix: None if it is certainly positive definite.
+
+    Otherwise, the first column whose pivot is not positive, as a combination of the columns before it.
+    """
+    size = len(rows)
+    work = [[*row, *(fmpq(int(k == j)) for j in range(size))] for k, row in enumerate(rows)]
+    with ctx.workprec(PRECISION):
+        for k, pivot in enumerate(work):
+            if not pivot[k] > 0:
+                return k, [-entry for entry in pivot[size : size + k]]
+            for row in work[k + 1 :]:
+                ratio = row[k] / pivot[k]
+                row[:] = [entry - ratio * above for entry, above in zip(row, pivot, strict=True)]
+    return None
 
 
 def divide(top: Value, bottom: Value) -> Value:
     if not (bottom > 0 or bottom < 0):
         raise Singular
-    return top / bottom
+    return times(top, 1 / bottom) if is_matrix(top) else top / bottom
 
 
 def power(base: Value, exponent: Value) -> Value:
+    if is_matrix(base):
+        if abs(exponent) > 100:
+            raise TooBig
+        base = inverse(base) if exponent < 0 else base
+        return base if abs(exponent) == 1 else bounded(base ** abs(int(exponent.p)))
     if type(exponent) is fmpq and exponent.q == 1:
         bits = base.height_bits() - 1 if type(base) is fmpq else 1
         if bits * abs(exponent.p) > MAX_BITS or abs(exponent.p) > MAX_BITS:
@@ -63,6 +123,10 @@ def power(base: Value, exponent: Value) -> Value:
 
 def apply(function: str, value: Value) -> Value:
     match function:
+        case "tr":
+            return sum((row[k] for k, row in enumerate(rows_of(value))), fmpq(0))
+        case "det":
+            return value.det() if is_matrix(value) else value
         case "abs":
             return abs(value)
         case "sqrt":
@@ -87,4 +151,7 @@ def _require_positive(value: Value) -> None:
 
 def differ(left: Value, right: Value) -> bool:
     """Whether two values are certainly unequal; intervals that overlap are not."""
-    return bool(left != right)
+    if type(left) is type(right) is not arb_mat or not (is_matrix(left) or is_matrix(right)):
+        return bool(left != right)
+    pairs = zip_longest(*(chain.from_iterable(rows_of(side)) for side in (left, right)), fillvalue=fmpq(0))
+    return any(ours != theirs for ours, theirs in pairs)

@@ -30,7 +30,7 @@ class Derivation:
         self.solution = solution
 
     def __getitem__(self, name: str) -> Expr:
-        return to_sympy(self._result(name).formula)
+        return to_sympy(self._result(name).formula, self.solution.context)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.solution.results)
@@ -55,7 +55,10 @@ class Derivation:
 
     def forms(self, name: str) -> dict[str, Expr]:
         """A result in each form that it has, such as "centred", "raw" and "mean"."""
-        return {form: to_sympy(formula) for form, formula in self._result(name).forms.items()}
+        return {
+            form: to_sympy(formula, self.solution.context)
+            for form, formula in self._result(name).forms.items()
+        }
 
     def text(self, lang: str = "en", width: int = 100) -> str:
         return published.text(self.solution, lang, width)

@@ -1,38 +1,18 @@
 """Whether the normal equations can have one solution, and if not, which terms coincide."""
 
-from collections.abc import Sequence
 from fractions import Fraction
-
-from flint import ctx, fmpq
 
 from symreg.algebra.context import Context
 from symreg.algebra.equality import equal
 from symreg.algebra.evaluate import Evaluator, settle
 from symreg.algebra.points import Point, Spread
-from symreg.algebra.values import PRECISION, Value
+from symreg.algebra.values import Value, dependence
 from symreg.derive.steps import LinearFit
 from symreg.notation.build import ZERO, add, equation, mul, number
 from symreg.notation.tree import Node, Sym
 from symreg.wording import Message, say
 
 _SPREADS = (Spread(-(2**20), 2**20, 2**18), Spread(1, 2**20, 2**20), Spread(1, 2**20, 2**14))
-
-
-def dependence(matrix: Sequence[Sequence[Value]]) -> tuple[int, list[Value]] | None:
-    """Of a symmetric matrix: None if it is certainly positive definite.
-
-    Otherwise, the first column whose pivot is not positive, as a combination of the columns before it.
-    """
-    size = len(matrix)
-    rows = [[*row, *(fmpq(int(k == j)) for j in range(size))] for k, row in enumerate(matrix)]
-    with ctx.workprec(PRECISION):
-        for k, pivot in enumerate(rows):
-            if not pivot[k] > 0:
-                return k, [-entry for entry in pivot[size : size + k]]
-            for row in rows[k + 1 :]:
-                ratio = row[k] / pivot[k]
-                row[:] = [entry - ratio * above for entry, above in zip(row, pivot, strict=True)]
-    return None
 
 
 def obstacle(fit: LinearFit, context: Context) -> Message | None:

@@ -8,7 +8,7 @@ from symreg.derive.minimum import second_order
 from symreg.derive.solving import Solver, left_side
 from symreg.derive.steps import Line, LinearFit, Result, Solution
 from symreg.derive.worked import Worked
-from symreg.derive.worksheet import Worksheet, stated
+from symreg.derive.worksheet import Worksheet, result_key, show_definitions, stated
 from symreg.notation.build import ONE, TWO, ZERO, equation, mul
 from symreg.notation.names import Name
 from symreg.notation.tree import Alias, Call, Derivative, Dots, Index, Listing, Node, Sum, Sym, look, walk
@@ -75,13 +75,8 @@ def solution(
     by_name = {result_key(result.symbol): result for result in results}
     numeric = None if blocked else fit
     return Solution(
-        sheet.context, problem.assumptions, tuple(sheet.steps), by_name, blocked, numeric, sheet.named
+        sheet.context, problem.assumptions, tuple(sheet.steps), by_name, blocked, numeric, named=sheet.named
     )
-
-
-def result_key(symbol: Node) -> str:
-    assert isinstance(symbol, Sym)
-    return symbol.name.without("hat").identifier
 
 
 def state_problem(problem: Regression, sheet: Worksheet) -> None:
@@ -89,16 +84,9 @@ def state_problem(problem: Regression, sheet: Worksheet) -> None:
     if problem.model:
         over = problem.penalty if isinstance(problem.penalty, Sum) else Sum(ONE, scope.index, ONE, scope.n)
         assert over.upper
-        span = Listing((equation(Index(scope.index), over.lower), Dots(), over.upper))
-        sheet.step(say("steps.model"), stated(Listing((problem.model.equation, span))))
-    used = {look(part) for part in walk(problem.penalty) if isinstance(part, Alias)}
-    lines = [
-        Line(equation(symbol, definition.value), "definition")
-        for name, definition in scope.definitions.items()
-        if (symbol := Sym(name, Index(definition.index) if definition.index else None)) in used
-    ]
-    if lines:
-        sheet.step(say("steps.definitions"), *lines)
+        span = equation(Index(scope.index), over.lower), Dots(), over.upper
+        sheet.step(say("steps.model"), stated(Listing((problem.model.equation, *span))))
+    show_definitions(scope, problem.penalty, sheet)
 
 
 def normal_equations(fit: LinearFit, partials: list[Node], scale: Node, sheet: Worksheet) -> None:

@@ -84,6 +84,32 @@ class LinearFit:
 
 
 @dataclass(frozen=True)
+class Update:
+    """The observed vector is `design` · target + noise, and the noise is independent of the target."""
+
+    prior_cov: Node
+    design: Node
+    noise_cov: Node
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    """What a stable computation of a conditional law needs. `keys` name its gain, mean and covariance.
+
+    With z the stacked sources, the target is `target_map` · z and the observed vector `observed_map` · z,
+    up to constants. The mean is `prior_mean` + gain · `innovation`.
+    """
+
+    keys: tuple[str, str, str]
+    source_cov: Node
+    target_map: Node
+    observed_map: Node
+    prior_mean: Node
+    innovation: Node
+    update: Update | None
+
+
+@dataclass(frozen=True)
 class Solution:
     """`results` are in the order derived. With none, `obstacle` says why."""
 
@@ -93,4 +119,5 @@ class Solution:
     results: Mapping[str, Result]
     obstacle: Message | None = None
     numeric: LinearFit | None = None
+    conditionings: tuple[Conditioning, ...] = ()
     named: Mapping[Name, Node] = field(default_factory=dict)  # what the steps define: Q, S_xx

@@ -10,10 +10,10 @@ from sympy.polys.matrices import DomainMatrix
 from symreg.algebra.calculus import differentiate
 from symreg.algebra.data import Data, DataEvaluator
 from symreg.algebra.symbolic import Expr
-from symreg.algebra.values import Singular, TooBig, Undefined, Value
+from symreg.algebra.values import Singular, TooBig, Undefined, Value, dependence
 from symreg.derive import numbers
 from symreg.derive.gradient import Gradient
-from symreg.derive.identification import dependence, explanation
+from symreg.derive.identification import explanation
 from symreg.derive.minimum import minors
 from symreg.derive.solving import left_side
 from symreg.derive.steps import Grid, Line, LinearFit, Result

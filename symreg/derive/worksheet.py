@@ -1,13 +1,14 @@
 """Writing steps down. No identity or rearranged equation gets on the sheet without the equality test."""
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from symreg.algebra.context import Context
-from symreg.algebra.equality import equal
+from symreg.algebra.equality import holds
 from symreg.derive.steps import Grid, Line, Step
 from symreg.notation.build import ONE, equation
 from symreg.notation.names import Name
-from symreg.notation.tree import Add, Alias, Mul, Neg, Node, Relation, Sym, look
+from symreg.notation.tree import Add, Alias, Index, Mul, Neg, Node, Relation, Sym, look, walk
+from symreg.problems.scope import Scope
 from symreg.wording import Message, SymregError, say
 
 
@@ -19,7 +20,7 @@ def difference(relation: Node) -> Node:
 class Worksheet:
     def __init__(self, context: Context, taken: set[Name]) -> None:
         self.context = context
-        self.taken = {name.base for name in (*context.quantities, *taken)}
+        self.taken = {*context.quantities, *taken}
         self.steps: list[Step] = []
         self.named: dict[Name, Node] = {}
 
@@ -27,14 +28,14 @@ class Worksheet:
         self.steps.append(Step(reason, lines, grid))
 
     def check(self, left: Node, right: Node) -> None:
-        if left != right and not equal(left, right, self.context):
+        if left != right and not holds(left, right, self.context):
             raise SymregError(say("steps.unverified", formula=equation(left, right)))
 
     def identity(self, *sides: Node, then: Node | None = None, result: bool = False) -> Line:
-        """A chain of equal formulas, less any that would only repeat the last; `then` is set equal to it."""
+        """A chain of equal formulas, less any that would only be repeated; `then` is set equal to it."""
         for left, right in pairwise(sides):
             self.check(left, right)
-        shown = [side for at, side in enumerate(sides) if not at or str(side) != str(sides[at - 1])]
+        shown = list({str(side): side for side in sides}.values())
         return Line(equation(*shown, *([then] if then else [])), "identity", result)
 
     def equation(
@@ -47,7 +48,16 @@ class Worksheet:
 
     def letter(self, *wanted: str) -> str:
         """The first of these letters that the problem does not use."""
-        return next(letter for letter in (*wanted, *"ABCDFGLUVWΦΨ") if letter not in self.taken)
+        return next(
+            letter for letter in (*wanted, *"ABCDFGLUVWΦΨ") if all(n.base != letter for n in self.taken)
+        )
+
+    def free_name(self, *wanted: Name) -> Name:
+        """The first of these names that neither the problem nor an earlier step uses."""
+        numbered = (wanted[0]._replace(sub=f"{wanted[0].sub}{number}") for number in range(2, 1000))
+        return next(
+            name for name in chain(wanted, numbered) if name not in self.taken and name not in self.named
+        )
 
     def name(self, name: Name, value: Node) -> Alias:
         self.named[name] = value
@@ -60,3 +70,20 @@ def definition(named: Alias) -> Relation:
 
 def stated(formula: Node, result: bool = False) -> Line:
     return Line(formula, "statement", result)
+
+
+def show_definitions(scope: Scope, formula: Node, sheet: Worksheet) -> None:
+    """The user's own definitions that the formula rests on."""
+    used = {look(part) for part in walk(formula) if isinstance(part, Alias)}
+    lines = [
+        Line(equation(symbol, defined.value), "definition")
+        for name, defined in scope.definitions.items()
+        if (symbol := Sym(name, Index(defined.index) if defined.index else None)) in used
+    ]
+    if lines:
+        sheet.step(say("steps.definitions"), *lines)
+
+
+def result_key(symbol: Node) -> str:
+    assert isinstance(symbol, Sym)
+    return symbol.name.without("hat").identifier

@@ -7,6 +7,7 @@ from symreg.notation.names import COMBINING, GREEK_WORD, Name
 from symreg.notation.printer import Printer, is_named_call, is_word
 from symreg.notation.tree import Call, Div, Node, Num, Sum, Sym, look
 
+_SPECIAL = {"ε": r"\varepsilon", "∞": r"\infty"}
 _TALL = re.compile(r"\\(?:frac|sum|int|begin)")
 _RELATIONS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "~": r"\sim", "→": r"\to"}
 _TRANSPOSES = {"'": "'", "T": "^{T}", "⊤": r"^{\top}", "т": r"^{\text{т}}"}
@@ -108,6 +109,9 @@ class _Latex(Printer):
     def relation(self, sign: str) -> str:
         return _RELATIONS.get(sign, sign)
 
+    def sign(self, char: str) -> str:
+        return {"×": r" \times ", "∫": r"\int ", "d": r"\,d"}[char]
+
     def given(self, bar: str) -> str:
         return r" \mid " if bar == "|" else " / "
 
@@ -132,7 +136,7 @@ def _has_bar(node: Node) -> bool:
 
 
 def _letter(char: str) -> str:
-    return r"\varepsilon" if char == "ε" else "\\" + GREEK_WORD[char] if char in GREEK_WORD else char
+    return _SPECIAL[char] if char in _SPECIAL else "\\" + GREEK_WORD[char] if char in GREEK_WORD else char
 
 
 def _label(script: str) -> str:

@@ -39,7 +39,9 @@ class Name(NamedTuple):
 
     @property
     def is_word(self) -> bool:
-        return len(self.base) > 1 or not (self.base in GREEK_WORD or _LATIN.match(self.base))
+        return len(self.base) > 1 or not (
+            self.base in GREEK_WORD or self.base == "∞" or _LATIN.match(self.base)
+        )
 
     @property
     def identifier(self) -> str:

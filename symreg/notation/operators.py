@@ -1,11 +1,11 @@
-"""The operators that stand before a term: Σ with its limits, and ∂/∂x."""
+"""The operators that stand before a term: Σ with its limits, ∫, and ∂/∂x."""
 
 import re
 from collections.abc import Callable
 
 from symreg.notation.build import ONE, add, factors, integer, sub
 from symreg.notation.names import Name
-from symreg.notation.products import Opener
+from symreg.notation.products import Opener, product
 from symreg.notation.tree import Call, Derivative, Index, Mul, Node, Pow, Sum, Sym, rewrite
 from symreg.notation.vocabulary import Vocabulary
 from symreg.wording import Place, SymregError, say
@@ -59,7 +59,24 @@ def _with_index(body: Node, letter: str) -> Node:
     return rewrite(body, lambda node: Index(letter, place=node.place) if node == symbol else None)
 
 
-def derivative(top: Node, bottom: Node, place: Place, vocabulary: Vocabulary) -> Node | Opener | None:
+def integral(place: Place) -> Opener:
+    """∫ over the whole space, which ends with its differentials."""
+
+    def close(body: Node) -> Node:
+        parts, variables = list(factors(body)), list[Node]()
+        while len(parts) > 2 and parts[-2] == Sym(Name("d")) and isinstance(parts[-1], Sym):
+            variables.insert(0, parts.pop())
+            parts.pop()
+        if not variables:
+            raise SymregError(say("notation.differential"), place)
+        return Call("∫", (product(parts), *variables), place=_through(place, body))
+
+    return Opener(close, False, frozenset(), place)
+
+
+def quotient_derivative(
+    top: Node, bottom: Node, place: Place, vocabulary: Vocabulary
+) -> Node | Opener | None:
     """The derivative that a fraction of differentials stands for; None for an ordinary fraction."""
     above, below = _differentials(top, vocabulary), _differentials(bottom, vocabulary)
     if not above or not below:

@@ -6,7 +6,7 @@ from symreg.notation.brackets import BracketReader
 from symreg.notation.build import ONE
 from symreg.notation.calls import CallReader
 from symreg.notation.names import Name
-from symreg.notation.operators import derivative, summation
+from symreg.notation.operators import integral, quotient_derivative, summation
 from symreg.notation.products import Item, Opener, Product, product
 from symreg.notation.symbols import SCRIPTS
 from symreg.notation.tokens import Token, tokenize
@@ -30,7 +30,8 @@ MAX_LENGTH = 20_000
 MAX_DIGITS = 1_000
 MAX_AMBIGUITIES = 4
 
-_STARTS = set("number name plain function open accent frac root sum dots partial nabla matrix".split())  # noqa: SIM905
+_STARTS = {"number", "name", "plain", "function", "open", "accent", "frac", "root", "dots", "matrix"}
+_STARTS |= {"sum", "integral", "partial", "nabla"}
 
 
 def parse(source: str | Place, vocabulary: Vocabulary | None = None) -> Node:
@@ -145,7 +146,9 @@ class _Parser(BracketReader, CallReader):
                     below.append(later.part)
                 top, bottom = joined[-1].part, product([p for p in below if isinstance(p, Node)])
                 assert isinstance(top, Node) and top.place and bottom.place
-                whole = derivative(top, bottom, top.place._replace(end=bottom.place.end), self.vocabulary)
+                whole = quotient_derivative(
+                    top, bottom, top.place._replace(end=bottom.place.end), self.vocabulary
+                )
                 joined[-1] = Item(joined[-1].sign, whole or Div(top, bottom))
                 return self.with_derivatives(joined + items[at + len(below) :])
             else:
@@ -231,7 +234,7 @@ class _Parser(BracketReader, CallReader):
     def read_frac(self, first: Token) -> Node | Opener:
         top, bottom = self.argument(), self.argument()
         place = self.since(first)
-        return derivative(top, bottom, place, self.vocabulary) or Div(top, bottom, place=place)
+        return quotient_derivative(top, bottom, place, self.vocabulary) or Div(top, bottom, place=place)
 
     def read_partial(self, first: Token) -> Node:
         """∂, with its order and what follows it; `derivative` makes sense of two of them."""
@@ -248,9 +251,14 @@ class _Parser(BracketReader, CallReader):
         script = self.take().value
         place = self.since(first)
         variable = replace(parse(script, self.vocabulary), place=place)
-        opener = derivative(Call("∂", (ONE,)), Call("∂", (ONE, variable)), place, self.vocabulary)
+        opener = quotient_derivative(Call("∂", (ONE,)), Call("∂", (ONE, variable)), place, self.vocabulary)
         assert isinstance(opener, Opener)
         return opener
+
+    def read_integral(self, first: Token) -> Opener:
+        while self.token.kind == "integral":
+            self.take()
+        return integral(self.since(first))
 
     def read_sum(self, first: Token) -> Opener:
         below, upper = "", None

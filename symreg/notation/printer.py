@@ -121,6 +121,8 @@ class Printer(ABC):
         return written
 
     def factor(self, node: Node, later: list[Node]) -> str:
+        if isinstance(node, Call) and node.function == "∫" and later:
+            return self.brackets(self.show(node))
         if isinstance(node, Call):
             return self.call(node, bare=not later or is_named_call(later[0]))
         reaches_on = isinstance(node, Sum) or (isinstance(node, Derivative) and not _is_named(node.body))
@@ -136,6 +138,13 @@ class Printer(ABC):
 
     def call(self, node: Call, bare: bool) -> str:
         function, first = node.function, look(node.args[0])
+        if function == "×":
+            return self.sign("×").join(self.wrapped(dim, Add) for dim in node.args)
+        if function == "∫":
+            differentials = (self.sign("d") + self.show(variable) for variable in node.args[1:])
+            return (
+                self.sign("∫") * len(node.args[1:]) + self.wrapped(first, Add, Neg) + "".join(differentials)
+            )
         if function == "log" and isinstance(base := node.args[-1], Num) and node.args[1:]:
             node, function = Call(function, node.args[:1]), f"log{base.digits}"
         if function in _FENCED_FUNCTIONS:
@@ -150,7 +159,8 @@ class Printer(ABC):
             and isinstance(first, Sym | Index)
         ):
             return f"{name} {self.show(first)}"
-        if function == "E" and isinstance(first, Pow) and getattr(look(first.base), "function", "") == "norm":
+        is_squared_norm = isinstance(first, Pow) and getattr(look(first.base), "function", "") == "norm"
+        if function == "E" and is_squared_norm and not node.given:
             return name + self.show(first)
         args = [self.show(arg) for arg in node.args]
         inside = (
@@ -158,7 +168,7 @@ class Printer(ABC):
         )
         if node.given:
             inside += self.given(node.bar) + ", ".join(map(self.show, node.given))
-        return name + self.brackets(inside, square=function == "E" and "(" in inside)
+        return name + self.brackets(inside, square=function == "E" and ("(" in inside or is_squared_norm))
 
     def derivative(self, node: Derivative) -> str:
         order, variables = len(node.variables), [self.show(variable) for variable in node.variables]
@@ -204,6 +214,10 @@ class Printer(ABC):
     def matrix(self, rows: list[list[str]]) -> str: ...
     @abstractmethod
     def relation(self, sign: str) -> str: ...
+    @abstractmethod
+    def sign(self, char: str) -> str:
+        """×, ∫ or the d of a differential, with its spacing."""
+
     @abstractmethod
     def given(self, bar: str) -> str: ...
     @abstractmethod

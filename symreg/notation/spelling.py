@@ -80,6 +80,7 @@ SIGNS: dict[str, tuple[str, str]] = {
     **_each("over", over=r"\over"),
     **_each("root", root=r"\sqrt √"),
     **_each("sum", sum=r"\sum ∑"),
+    **_each("integral", integral=r"\int ∫ \iint ∬"),
     **_each("dots", dots=r"... … ⋯ \ldots \dots \cdots \dotsb"),
     **_each("partial", partial=r"∂ \partial"),
     **_each("nabla", nabla=r"∇ \nabla"),

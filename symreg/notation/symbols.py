@@ -73,7 +73,7 @@ class SymbolReader(Cursor):
         name, vocabulary = node.name, self.vocabulary
         if node.index is not None:
             return node
-        if may_apply and name in vocabulary.functions and self.token[:2] == ("open", "("):
+        if may_apply and vocabulary.is_function(name) and self.token[:2] == ("open", "("):
             first = self.token
             call = self.arguments(name, first)
             return self.scripted(replace(call, place=place._replace(end=self.since(first).end)), first)

@@ -24,7 +24,7 @@ class _Text(Printer):
 
     def symbol(self, name: Name, subscript: str) -> str:
         written = "".join(char if char.isprintable() else " " for char in name.base)
-        if not written.replace(".", "").isidentifier():
+        if name.is_word and not written.replace(".", "").isidentifier():
             written = f"`{written}`"
         for accent in name.accents:
             if name.is_word:
@@ -94,6 +94,9 @@ class _Text(Printer):
 
     def relation(self, sign: str) -> str:
         return sign
+
+    def sign(self, char: str) -> str:
+        return {"×": "×", "∫": "∫", "d": " d"}[char]
 
     def given(self, bar: str) -> str:
         return " | " if bar == "|" else "/"

@@ -69,11 +69,15 @@ class Vocabulary:
     def _labelled(self) -> frozenset[tuple[str, str]]:
         return frozenset((name.base, name.sup) for name in self.names | self.columns if name.sup)
 
+    def is_function(self, name: Name) -> bool:
+        """A density may carry its variables as a subscript: f_{x,y}(x, y)."""
+        return name in self.functions or (name.base in "fp" and Name(name.base) in self.functions)
+
     def is_label(self, base: str, script: str) -> bool:
         """Whether a superscript is part of the name, and not a power."""
         if (base, script) in self._labelled or script in ("*", "**", "+", "-"):
             return True
-        letters = set(re.sub(r"[/|,]", "", script))
+        letters = set(re.sub(r"[/|,]|(?<=[A-Za-z])_?\d+", "", script))
         if letters and letters <= self.labels and base != "e":
             return True
         is_word = re.fullmatch(r"[A-Z]{3,}|[А-яЁё]{2,}|ML|LS|ols|gls|ridge|new|old", script)
@@ -90,6 +94,8 @@ class Vocabulary:
             if position[0] in self.indices or column.without("bar") in self.columns:
                 return column, position, f"s{comma}i" if last else f"i{comma}s"
         own, _, position = name.sub.rpartition(",")
+        if name.sub.isdigit() and name._replace(sub=name.sub[0]) in self.columns:  # x_{21}
+            own, position = name.sub[0], name.sub[1:]
         column = Name(name.base, name.accents, own, name.sup)
         if column in self.columns and _POSITION.fullmatch(position):
             return column, position, "s,i"

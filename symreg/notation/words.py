@@ -84,6 +84,9 @@ def _piece(
             return [("accent", word, length + (plain[length : length + 1] == "_"))]
         if word in SHORT_FUNCTIONS and Name(word) not in vocabulary.names | vocabulary.columns:
             after = start + length
+            in_script = text[after : after + 1] == "}" and text[start - 1 : start] != "{"
+            if in_script:
+                continue
             if _BRACKET.match(text, after) or (word == "E" and _OPERAND.match(text, after)):
                 return [("function", SHORT_FUNCTIONS[word], length)]
     if known:

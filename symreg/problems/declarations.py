@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from string import ascii_letters
 
-from symreg.algebra.context import Context, Quantity
+from symreg.algebra.context import SCALAR, Context, Dim, Quantity
+from symreg.algebra.shapes import MAX_SIZE, total_dim
 from symreg.notation.build import TWO, ZERO, call
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
@@ -18,7 +19,16 @@ from symreg.problems.scope import Definition, Scope
 from symreg.problems.statements import Statement, listed
 from symreg.wording import Place, SymregError, say
 
-_TRAITS = {"positive": "positive", "dummy": "dummy", "binary": "dummy", "scalar": "", "real": ""}
+_TRAITS = {
+    **{word: (word,) for word in ("positive", "dummy", "symmetric")},
+    **dict.fromkeys(("scalar", "real", "matrix", "vector", "invertible", "full", "column", "rank"), ()),
+    **dict.fromkeys(("definite", "spd"), ("symmetric", "positive")),
+    "binary": ("dummy",),
+    "diagonal": ("symmetric", "diagonal"),
+}
+_SIZE = r"[A-Za-z](?:_\{?\w\}?|\d)?|\d+"
+_DIM = rf"{_SIZE}|\(\s*(?:{_SIZE})(?:\s*\+\s*(?:{_SIZE}))+\s*\)"
+_SHAPE = re.compile(rf"(?<![A-Za-z\\])({_DIM})\s*(?:[xх×*]|\\times)\s*({_DIM})(?![A-Za-z])")
 _FONT = re.compile("|".join(re.escape(font) + r"\b" for font in FONTS) + "|[{}$]")
 
 
@@ -60,27 +70,48 @@ def declared(statements: Iterable[Statement], indices: frozenset[str]) -> dict[N
                 named = head(item, indices)
                 quantity = found.get(named.name) or Quantity(column=bool(named.index))
                 found[named.name] = (
-                    _described(quantity, statement.right) if statement.kind != "known" else quantity
+                    quantity if statement.kind == "known" else _described(quantity, statement.right)
                 )
-    return found
+    dims = (dim for quantity in found.values() for dim in quantity.shape)
+    sizes = (
+        part for dim in dims for part in (dim if type(dim) is tuple else (dim,)) if isinstance(part, Name)
+    )
+    return dict.fromkeys(sizes, Quantity("size")) | found
+
+
+def gives_shape(description: Place) -> bool:
+    return bool(_SHAPE.search(description.typed) or re.search("scalar|real", description.typed))
 
 
 def _described(quantity: Quantity, description: Place) -> Quantity:
-    words = list(re.finditer(r"[^\s,]+", description.typed))
-    if not words:
-        raise SymregError(say("problems.trait", word="", known=list(_TRAITS)), description)
-    for word in words:
-        trait = word[0].lower()
-        if trait == "function":
+    text = description.typed.replace("$", " ")
+    if shape := _SHAPE.search(text):
+        quantity = replace(quantity, shape=(_dim(shape[1], description), _dim(shape[2], description)))
+        text = text[: shape.start()] + " " * len(shape[0]) + text[shape.end() :]
+    for word in re.finditer(r"[^\s,.-]+|^$", text):
+        if word[0].lower() == "function":
             quantity = replace(quantity, role="function")
-        elif trait in _TRAITS:
-            quantity = quantity.having(_TRAITS[trait]) if _TRAITS[trait] else quantity
+        elif word[0].lower() in _TRAITS:
+            quantity = quantity.having(*_TRAITS[word[0].lower()])
         else:
-            known = ["positive", "dummy", "function"]
+            known = ["n x k", "symmetric", "positive", "diagonal", "dummy", "function"]
             raise SymregError(
                 say("problems.trait", word=word[0], known=known), description.part(*word.span())
             )
+    if quantity.shape != SCALAR and quantity.traits:
+        if quantity.shape[0] != quantity.shape[1]:
+            raise SymregError(say("matrices.not_square"), description)
+        return quantity.having("symmetric")
     return quantity
+
+
+def _dim(typed: str, description: Place) -> Dim:
+    parts: list[Dim] = []
+    for size in re.findall(_SIZE, typed):
+        if size.isdigit() and not (len(size) < 5 and 0 < int(size) <= MAX_SIZE):
+            raise SymregError(say("matrices.shape", limit=MAX_SIZE), description)
+        parts.append(int(size) if size.isdigit() else Name(size[0], sub=size[1:].strip("_{}")))
+    return total_dim(*parts)
 
 
 def heads(statements: Iterable[Statement], indices: frozenset[str]) -> dict[Name, tuple[Head, Place]]:
@@ -100,17 +131,19 @@ def placeholders(defined: Mapping[Name, tuple[Head, Place]]) -> dict[Name, Defin
     return {name: Definition(ZERO, named.index, named.arguments) for name, (named, _) in defined.items()}
 
 
-def with_definitions(scope: Scope, values: Mapping[Name, tuple[Head, Node]]) -> Scope:
-    """Resolve definitions, given as read, in the order that they need one another."""
-    needs = {
-        name: [used for used in _mentioned(value) if used in values] for name, (_, value) in values.items()
-    }
+def in_order(values: Mapping[Name, tuple[Head, Node]]) -> list[Name]:
+    """The defined names, each after those that it uses."""
+    needs = {name: sorted(_mentioned(value) & values.keys()) for name, (_, value) in values.items()}
     try:
-        order = list(TopologicalSorter(needs).static_order())
+        return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
         name = error.args[1][0]
         raise SymregError(say("problems.circular", name=name), values[name][0].place) from None
-    for name in order:
+
+
+def with_definitions(scope: Scope, values: Mapping[Name, tuple[Head, Node]]) -> Scope:
+    """Resolve definitions, given as read."""
+    for name in in_order(values):
         named, typed = values[name]
         value = resolve(typed, replace(scope, index=named.index or scope.index))
         index = named.index or (scope.index if value.free == {scope.index} and not typed.free else "")
@@ -152,6 +185,7 @@ def assuming(context: Context, greater: Node, less: Node = ZERO, strict: bool = 
     if (
         less == ZERO and isinstance(symbol, Sym) and isinstance(symbol.index, Index | None)
     ):  # σ² > 0 means σ > 0
-        return context.extended({symbol.name: context[symbol.name].having("positive")})
+        traits = ("positive",) if context[symbol.name].shape == SCALAR else ("positive", "symmetric")
+        return context.extended({symbol.name: context[symbol.name].having(*traits)})
     condition = Relation((greater, less), (">" if strict else "≥",))
     return replace(context, conditions=tuple(dict.fromkeys((*context.conditions, condition))))

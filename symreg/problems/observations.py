@@ -42,7 +42,7 @@ def undefined_on(data: Data, formula: Node) -> SymregError:
     for part in reversed(list(walk(formula))):
         part = Div(ONE, part.bottom) if isinstance(part, Div) and not data.determines(part) else part
         if (
-            (isinstance(part, Div | Pow) or restricted(part))
+            (isinstance(part, Div | Pow) or restricted(part, data.context))
             and len(part.free) == 1
             and data.determines(part)
         ):

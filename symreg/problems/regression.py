@@ -12,6 +12,7 @@ from symreg.notation.build import (
     TWO,
     ZERO,
     add,
+    call,
     equation,
     factors,
     integer,
@@ -23,6 +24,7 @@ from symreg.notation.build import (
 from symreg.notation.names import Name
 from symreg.notation.tree import Div, Index, Node, Pow, Relation, Sum, Sym, names, substitute, walk
 from symreg.problems import declarations
+from symreg.problems.noise import NoiseVariance
 from symreg.problems.penalties import pieces
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import Cast, cast
@@ -31,7 +33,7 @@ from symreg.problems.statements import Statement
 from symreg.tables import Table
 from symreg.wording import Message, SymregError, say
 
-METHODS = ("ols",)
+METHODS = ("ols", "gls")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Regression:
     estimates: tuple[Sym, ...]
     assumptions: tuple[Message, ...]
     method: str
-    is_plain: bool  # the penalty is the model's sum of squared errors
+    is_plain: bool  # the penalty comes from the model and the method
+    variance: NoiseVariance | None = None
 
 
 def read_regression(statements: Sequence[Statement], table: Table | None, method: str | None) -> Regression:
@@ -80,7 +83,7 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     stated = [resolve(inequality, scope) for inequality in roles.inequalities]
     assumptions = _assumptions(context, scope, model, list(dict.fromkeys(stated + conditions)))
     scope = replace(scope, context=context)
-    method = _method(statements, method)
+    method = method_of(statements, method)
     return Regression(scope, model, penalty, tuple(hats.values()), assumptions, method, roles.penalty is None)
 
 
@@ -119,7 +122,7 @@ def _over_observations(body: Node, scope: Scope) -> Sum:
 
 def _implied(penalty: Node, context: Context, estimates: set[Name]) -> tuple[Context, list[Node]]:
     """What the penalty takes for granted: logs and roots of positive numbers, and positive weights."""
-    positive = restricted(penalty)
+    positive = restricted(penalty, context)
     for piece in pieces(penalty, estimates):
         if piece.residual is not None:
             for side in (piece.scale, piece.weight):
@@ -130,7 +133,9 @@ def _implied(penalty: Node, context: Context, estimates: set[Name]) -> tuple[Con
     for argument in dict.fromkeys(positive):
         if not is_nonnegative(argument, context) and names(argument) != context.named("size"):
             context = declarations.assuming(context, argument)
-            conditions.append(Relation((argument, ZERO), (">",)))
+            conditions.append(
+                Relation((argument, ZERO), ("≥" if call("sqrt", argument) in walk(penalty) else ">",))
+            )
     for part in walk(penalty):
         is_reciprocal = isinstance(part, Pow) and (integer(part.exponent) or 0) < 0
         divisor = part.bottom if isinstance(part, Div) else part.children[0] if is_reciprocal else ONE
@@ -163,7 +168,7 @@ def _assumptions(
     return tuple(say(f"problems.assume_{key}", items=items) for key, items in groups.items() if items)
 
 
-def _method(statements: Sequence[Statement], chosen: str | None) -> str:
+def method_of(statements: Sequence[Statement], chosen: str | None) -> str:
     typed = [statement.right for statement in statements if statement.kind == "method"]
     if len(typed) > 1:
         raise SymregError(say("problems.two_methods"), typed[1])

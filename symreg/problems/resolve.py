@@ -2,9 +2,13 @@
 
 import difflib
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
-from symreg.algebra.calculus import differentiate
+from symreg.algebra.context import Shape
+from symreg.algebra.gradients import derivative
+from symreg.algebra.inference import typed
+from symreg.algebra.shapes import MAX_SIZE, identity
 from symreg.notation.build import MINUS_ONE, ONE, TWO, call, integer, mean, unindexed
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
@@ -17,6 +21,8 @@ from symreg.notation.tree import (
     Div,
     Dots,
     Index,
+    Listing,
+    Matrix,
     Mul,
     Node,
     Num,
@@ -33,7 +39,7 @@ from symreg.notation.tree import (
 from symreg.problems import sample
 from symreg.problems.ellipsis import without_dots
 from symreg.problems.scope import Scope
-from symreg.wording import Place, SymregError, say
+from symreg.wording import Beyond, Place, SymregError, say
 
 _PLAIN_FUNCTIONS = {"ln", "exp", "sqrt", "abs", "sign", "sin", "cos", "tan"}
 _E, _PI = Name("e"), Name("π")
@@ -43,8 +49,9 @@ def read_formula(source: str | Place, scope: Scope) -> Node:
     return resolve(parse(source, scope.vocabulary), scope)
 
 
-def resolve(node: Node, scope: Scope) -> Node:
-    return Resolver(scope).visit(node)
+def resolve(node: Node, scope: Scope, expected: Shape | None = None) -> Node:
+    """`expected` sizes a lone I or 0."""
+    return Resolver(scope).sealed(node, expected)
 
 
 class Resolver:
@@ -52,6 +59,20 @@ class Resolver:
         self.scope = scope
         self.running = scope.index  # the index that a bare column takes
         self.bound: frozenset[str] = frozenset()
+        self.has_matrices = scope.context.has_matrices
+
+    def sealed(self, node: Node, expected: Shape | None = None) -> Node:
+        """Resolved, and with its shapes checked."""
+        return self.checked(self.visit(node), expected)
+
+    def checked(self, node: Node, expected: Shape | None = None) -> Node:
+        return (
+            typed(node, self.scope.context, expected) if self.has_matrices and self.scope.has_shapes else node
+        )
+
+    def matrix(self, node: Node) -> Node:
+        self.has_matrices = True
+        return self.inside(node)
 
     def visit(self, node: Node) -> Node:
         return _RULES.get(type(node), Resolver.inside)(self, node)
@@ -97,15 +118,29 @@ class Resolver:
         if name in scope.sample_names:
             columns = [self.under(scope.index, Sym(column)) for column in scope.sample_names[name]]
             return Alias(node, sample.named(name.base, columns, scope.index, scope.n), place=node.place)
+        if name.base == "I" and (self.has_matrices or not scope.has_shapes) and not name.accents:
+            return self.identity(node)
         if name == _PI:
             return Alias(node, call("π"), place=node.place)
         if scope.open and not (self.bound and len(name.sub) > 1 and set(name.sub) & self.bound):
             return node
         raise self.unknown(node)
 
+    def identity(self, node: Sym) -> Node:
+        size = Num(node.name.sub) if node.name.sub.isdigit() else Sym(Name(node.name.sub))
+        return self.call(Call("identity", (size,), place=node.place)) if node.name.sub else node
+
+    def sized_identity(self, node: Call) -> Node | None:
+        size = self.visit(node.args[0])
+        if isinstance(size, Sym) and self.scope.context[size.name].role == "size":
+            return Alias(Sym(Name("I", sub=size.name.base)), identity(size.name), place=node.place)
+        whole = integer(size) or 0
+        self.has_matrices = True
+        return Alias(Sym(Name("I", sub=str(whole))), identity(whole)) if 0 < whole <= MAX_SIZE else None
+
     def unknown(self, node: Sym) -> SymregError:
         if self.scope.open:
-            return SymregError(say("problems.double_index", name=node), node.place)
+            return Beyond(say("problems.double_index", name=node), node.place)
         known = [*self.scope.context.quantities, *self.scope.definitions]
         spelled = {name.identifier.lower(): name for name in reversed(known)}
         nearest = difflib.get_close_matches(node.name.identifier.lower(), spelled, 1, 0.6)
@@ -124,7 +159,8 @@ class Resolver:
         """A transposed column and the next column make a dot product."""
         done: list[Node] = []
         row: int | None = None
-        for factor in node.factors:
+        for before, factor in pairwise((ONE, *node.factors)):
+            self.refuse_hidden_function(before, factor)
             operand = _untransposed(factor)
             if operand is not None and self.is_columnar(operand):
                 if row is not None:
@@ -138,9 +174,17 @@ class Resolver:
             raise SymregError(say("problems.lone_row"), node.place)
         return Mul(tuple(done), place=node.place) if len(done) > 1 else done[0]
 
+    def refuse_hidden_function(self, name: Node, argument: Node) -> None:
+        if type(name) is type(argument) is Sym and name.place and argument.place:
+            touches = name.place.end == argument.place.start and argument.place.typed[:1] == "("
+            if touches and self.scope.context[argument.name].role == "random":
+                raise SymregError(
+                    say("gaussian.function", name=name), name.place._replace(end=argument.place.end)
+                )
+
     def is_columnar(self, node: Node) -> bool:
         """Whether a formula, as written, is a whole column."""
-        return not node.free and self.running in self.visit(node).free
+        return self.scope.has_columns and not node.free and self.running in self.visit(node).free
 
     def dot(self, body: Node) -> Node:
         return Sum(body, self.running, ONE, self.scope.n, place=body.place)
@@ -159,7 +203,7 @@ class Resolver:
     def transpose(self, node: Transpose) -> Node:
         if self.is_columnar(node.operand):
             raise SymregError(say("problems.lone_row"), node.place)
-        return self.inside(node)
+        return self.matrix(node)
 
     def summation(self, node: Sum) -> Node:
         letter = node.index or self.letter_of(node.body)
@@ -174,12 +218,13 @@ class Resolver:
         return mean(value, letter, self.scope.n)
 
     def derivative(self, node: Derivative) -> Node:
-        shown = self.inside(node)
+        shown = map_children(node, self.sealed)
         value, *variables = shown.children
-        for variable, typed in zip(variables, node.variables, strict=True):
-            if not isinstance(symbol := look(variable), Sym) or symbol.name == self.scope.size:
-                raise SymregError(say("problems.derivative_by", formula=typed), typed.place)
-            value = differentiate(value, symbol)
+        for variable, as_typed in zip(variables, node.variables, strict=True):
+            symbol = look(variable.operand if isinstance(variable, Transpose) else variable)
+            if not isinstance(symbol, Sym) or symbol.name == self.scope.size:
+                raise SymregError(say("problems.derivative_by", formula=as_typed), as_typed.place)
+            value = derivative(value, variable, self.scope.context) if self.scope.has_shapes else value
         return Alias(shown, value, place=node.place)
 
     def call(self, node: Call) -> Node:
@@ -187,7 +232,7 @@ class Resolver:
         if isinstance(function, Name):
             return self.application(node, function)
         if function in _PLAIN_FUNCTIONS and count == 1:
-            return self.inside(node)
+            return self.checked(self.inside(node)) if function == "abs" else self.inside(node)
         rule = _CALLS.get(function)
         result = rule(self, node) if rule else None
         if result is None:
@@ -196,16 +241,28 @@ class Resolver:
         return result
 
     def application(self, node: Call, name: Name) -> Node:
-        shown, definition = self.inside(node), self.scope.definitions.get(name)
+        shown, definition = map_children(node, self.sealed), self.scope.definitions.get(name)
         if definition is None:
-            return shown
+            return self.operator(node) if name not in self.scope.context.quantities else shown
         if len(definition.arguments) != len(node.args):
             raise SymregError(say("problems.arguments", function=name), node.place)
         values = dict(zip(definition.arguments, shown.children, strict=True))
         return Alias(shown, substitute(definition.value, values), place=node.place)
 
+    def operator(self, node: Call) -> Node:
+        """E, Var and the like, by the rules of the problem's own laws."""
+        shown = map_children(node, self.sealed)
+        function = Name(node.function.base) if isinstance(node.function, Name) else node.function
+        if not self.scope.has_shapes:
+            return shown
+        if function not in self.scope.operators:
+            key = "problems.not_sample" if self.scope.has_columns and function != "E" else "problems.no_laws"
+            raise Beyond(say(key, formula=node), node.place)
+        assert isinstance(shown, Call)
+        return Alias(shown, self.scope.operators[function](shown), place=node.place)
+
     def logarithm(self, node: Call) -> Node | None:
-        shown = self.inside(node)
+        shown = map_children(node, self.sealed)
         argument, *base = shown.children
         base += [Num(digits)] if (digits := str(node.function)[3:]) else []
         value = call("ln", argument)
@@ -213,10 +270,10 @@ class Resolver:
 
     def statistic(self, node: Call) -> Node | None:
         """cov, var, sd and cor of whole columns."""
-        if len(node.args) != (2 if node.function in ("Cov", "Corr") else 1):
+        if len(node.args) not in {"Cov": (1, 2), "Corr": (2,)}.get(str(node.function), (1,)):
             return None
-        if node.given or not any(map(self.is_columnar, node.args)):
-            raise SymregError(say("problems.not_sample", formula=node), node.place)
+        if node.function == "E" or node.given or not any(map(self.is_columnar, node.args)):
+            return self.operator(node)
         columns = [self.under(self.running, arg) for arg in node.args]
         shown = sample.shown(str(node.function), columns, self.running)
         return Alias(shown, sample.statistic(str(node.function), columns, self.running, self.scope.n))
@@ -230,20 +287,21 @@ class Resolver:
     def norm(self, node: Call) -> Node | None:
         if len(node.args) > 1:
             return None
+        if not self.is_columnar(node.args[0]):
+            return self.checked(self.matrix(node))
         inside = self.visit(node.args[0])
-        square: Node = Pow(inside, TWO)
-        square = self.dot(square) if self.is_columnar(node.args[0]) else square
-        return Alias(Call("norm", (look_whole(inside, self.running, node.args[0]),)), call("sqrt", square))
+        return Alias(call("norm", unindexed(inside, self.running)), call("sqrt", self.dot(Pow(inside, TWO))))
+
+    def listing(self, node: Listing) -> Node:
+        if node.bracketed:
+            raise SymregError(say("problems.list"), node.place)
+        return map_children(node, self.sealed)
 
     def pairs(self, node: Call) -> Node:
         """Σ_{j≠i} is a single sum where i is already running, and a double one elsewhere."""
         outer = node.args[0]
         assert isinstance(outer, Sum)
         return self.visit(outer.body if outer.index in self.bound else outer)
-
-
-def look_whole(resolved: Node, letter: str, typed: Node) -> Node:
-    return resolved if typed.free else unindexed(resolved, letter)
 
 
 def _untransposed(node: Node) -> Node | None:
@@ -276,12 +334,20 @@ _RULES: dict[type, Callable[[Resolver, Any], Node]] = {
     Call: Resolver.call,
     Derivative: Resolver.derivative,
     Dots: _refuse_dots,
+    Matrix: Resolver.matrix,
+    Listing: Resolver.listing,
 }
 _CALLS: dict[str, Callable[[Resolver, Call], Node | None]] = {
     **dict.fromkeys(("log", "log2", "log10"), Resolver.logarithm),
     **dict.fromkeys(("mean", "bar"), _one_argument(Resolver.mean)),
-    **dict.fromkeys(("Cov", "Var", "sd", "Corr"), Resolver.statistic),
+    **dict.fromkeys(("E", "Cov", "Var", "sd", "Corr"), Resolver.statistic),
     **dict.fromkeys(("crossprod", "%*%"), Resolver.inner_product),
+    **dict.fromkeys(("tr", "det"), lambda self, node: None if node.args[1:] else self.matrix(node)),
+    **dict.fromkeys(("∫", "N"), Resolver.operator),
+    "identity": Resolver.sized_identity,
+    "tcrossprod": lambda self, node: self.visit(
+        Mul((node.args[0], Transpose(node.args[-1])), place=node.place)
+    ),
     "norm": Resolver.norm,
     "pairs": Resolver.pairs,
     "inv": _inverse,

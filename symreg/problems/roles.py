@@ -9,18 +9,18 @@ from symreg.algebra.context import Context, Quantity
 from symreg.notation.build import add, mul, terms, unsigned
 from symreg.notation.names import GREEK_SPELLINGS, Name, column_name
 from symreg.notation.parser import parse, readings
-from symreg.notation.tree import Index, Node, Pow, Relation, Sum, Sym, names, rewrite, walk
+from symreg.notation.tree import Node, Pow, Relation, Sum, Sym, names, rewrite, walk
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
 from symreg.problems.declarations import Head
 from symreg.problems.formulas import read_r_formula
+from symreg.problems.noise import NOISE
 from symreg.problems.scope import Scope
 from symreg.problems.statements import Statement, listed
 from symreg.tables import Table
 from symreg.wording import Place, SymregError, say
 
 _OBSERVED = set("xyzwtXYZWT")
-_NOISE = {"ε", "u", "e"}
 
 
 @dataclass
@@ -37,16 +37,17 @@ class Cast:
 
 
 def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
-    statements = [_as_definition(statement) for statement in statements]
-    model, penalty = _main(statements, "equation", "formula"), _main(statements, "minimize")
+    statements = [as_definition(statement) for statement in statements]
+    model, penalty = main_statement(statements, "equation", "formula"), main_statement(statements, "minimize")
     if model is None and penalty is None:
         raise SymregError(say("problems.no_model"), statements[0].place if statements else None)
     headings = {
         heading: column_name(heading) for heading in (table.names if table else ()) if heading.strip()
     }
-    index, size, indexed = _running_index(statements, model, penalty)
+    index, sizes, indexed = _running_index(statements, model, penalty)
+    size = sizes[0]
     indices = frozenset({index, "i", "j"} - {size.base})
-    quantities = {size: Quantity("size")} | declarations.declared(statements, indices)
+    quantities = dict.fromkeys(sizes, Quantity("size")) | declarations.declared(statements, indices)
     defined = declarations.heads(statements, indices)
     unknowns = [declarations.head(item, indices) for item in listed(penalty.right)] if penalty else []
     scope = Scope(
@@ -63,9 +64,7 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     else:
         casting.survey([model.place] if model else [], texts + ([penalty.left] if penalty else []))
         found = Cast(scope, casting.from_equation(model.place, bool(penalty)) if model else None)
-    found.penalty = casting.read(penalty.left) if penalty else None
-    if isinstance(found.penalty, Relation) and found.penalty.signs == ("=",):  # minimize Q = …
-        found.penalty = found.penalty.sides[1]
+    found.penalty = without_name(casting.read(penalty.left)) if penalty else None
     found.definitions = {name: (named, casting.read(text)) for name, (named, text) in defined.items()}
     found.inequalities = [casting.read(s.place) for s in statements if s.kind == "inequality"]
     used = [found.penalty, *(value for _, value in found.definitions.values()), *found.inequalities]
@@ -76,6 +75,11 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     return found
 
 
+def without_name(penalty: Node) -> Node:
+    """The formula of `minimize Q = …`."""
+    return penalty.sides[1] if isinstance(penalty, Relation) and penalty.signs == ("=",) else penalty
+
+
 def _words(headings: Mapping[str, Name]) -> dict[str, Name]:
     """The headings that the reader has to be told of."""
     return {
@@ -83,15 +87,15 @@ def _words(headings: Mapping[str, Name]) -> dict[str, Name]:
     }
 
 
-def _as_definition(statement: Statement) -> Statement:
+def as_definition(statement: Statement) -> Statement:
     """λ = 2 gives a constant its value."""
     is_value = statement.kind == "equation" and re.fullmatch(
-        r"(?:[-−+\d\s.,/{}]|\\frac|\de)+", statement.right.typed
+        r"(?:[-−+\d\s.,/{}&;\[\]]|\\frac|\de|\\\\|\\(?:begin|end)\{\w+\})+", statement.right.typed
     )
     return replace(statement, kind="definition") if is_value else statement
 
 
-def _main(statements: Sequence[Statement], *kinds: str) -> Statement | None:
+def main_statement(statements: Sequence[Statement], *kinds: str) -> Statement | None:
     found = [statement for statement in statements if statement.kind in kinds]
     fitted = [s for s in found[1:] if re.match(r"[\s$]*(?:\\(?:wide)?hat|ŷ|.\u0302)", s.left.typed)]
     if len(found) - len(fitted) > 1:
@@ -101,10 +105,10 @@ def _main(statements: Sequence[Statement], *kinds: str) -> Statement | None:
 
 def _running_index(
     statements: Sequence[Statement], model: Statement | None, penalty: Statement | None
-) -> tuple[str, Name, bool]:
-    """The index, the number of observations, and whether the data are written with the index."""
+) -> tuple[str, list[Name], bool]:
+    """The index, the numbers of observations, and whether the data are written with the index."""
     letters: list[str] = []
-    size = None
+    sizes: list[str] = []
     sources = (
         [(model.left, ascii_lowercase), (model.right, "ijt")] if model and model.kind == "equation" else []
     )
@@ -112,13 +116,13 @@ def _running_index(
         for part in walk(readings(text, Vocabulary(indices=frozenset(candidates), words="name"))[0][0]):
             if isinstance(part, Sym) and part.index is not None:
                 letters += part.free
-            elif isinstance(part, Sum) and isinstance(part.upper, Sym | Index):
-                size = size or Name(str(part.upper))
+            elif isinstance(part, Sum) and part.upper:
+                sizes += [n for n in map(str, terms(part.upper)) if n.isalpha() and n not in ("i", "j", "t")]
     for statement in statements:
         if statement.kind == "range":
-            size = Name(statement.right.typed)
+            sizes.insert(0, statement.right.typed)
     index = letters[0] if letters else "i"
-    return index, size or Name("N" if index == "n" else "n"), bool(letters)
+    return index, [Name(size) for size in sizes or ["N" if index == "n" else "n"]], bool(letters)
 
 
 class _Casting:
@@ -156,7 +160,7 @@ class _Casting:
         trees = [self.read(text) for text in models + others]
         added = [unsigned(term)[1] for tree in trees[: len(models)] for term in terms(tree.children[-1])]
         for term in added:
-            if isinstance(term, Sym) and term.name.base in _NOISE and not self.scope.knows(term.name):
+            if isinstance(term, Sym) and term.name.base in NOISE and not self.scope.knows(term.name):
                 is_parameter = term.name.base != "ε" and self.indexed and term.index is None
                 if not is_parameter and term.name not in self.declared | set(self.estimates):
                     self.cast_as(term.name, "noise")

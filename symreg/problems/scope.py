@@ -1,12 +1,12 @@
 """The names of a problem, and what each stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symreg.algebra.context import Context
 from symreg.notation.names import Name
-from symreg.notation.tree import Node, Sym
+from symreg.notation.tree import Call, Node, Sym
 from symreg.notation.vocabulary import Vocabulary
 
 SAMPLE_SIZE = Name("n")
@@ -33,11 +33,18 @@ class Scope:
     labels: frozenset[str] = frozenset()
     headings: Mapping[str, Name] = field(default_factory=dict)
     synonyms: Mapping[Name, Name] = field(default_factory=dict)
+    operators: Mapping[str | Name, Callable[[Call], Node]] = field(default_factory=dict)  # E, Var, densities
+    transpose: str | None = None  # the user's sign for it
     open: bool = False
+    has_shapes: bool = True  # False while they are still being inferred
 
     @property
     def n(self) -> Sym:
         return Sym(self.size)
+
+    @cached_property
+    def has_columns(self) -> bool:
+        return any(map(self.is_column, (*self.context.quantities, *self.definitions)))
 
     def knows(self, name: Name) -> bool:
         return name in self.context.quantities or name in self.definitions
@@ -66,7 +73,7 @@ class Scope:
         known = {*self.context.quantities, *self.definitions, *self.synonyms}
         columns = {name for name in known if self.is_column(self.synonyms.get(name, name))}
         functions = {name for name, definition in self.definitions.items() if definition.arguments}
-        functions |= set(self.context.named("function"))
+        functions |= {*self.context.named("function"), *(f for f in self.operators if isinstance(f, Name))}
         return Vocabulary(
             frozenset((known | set(self.sample_names)) - columns),
             frozenset(columns),

@@ -11,7 +11,8 @@ MAX_STATEMENTS = 200
 
 _SCAN = re.compile(
     r"(?P<open>\\begin\b|\\\{|[(\[{])|(?P<close>\\end\b|\\\}|[)\]}])|(?P<quoted>`[^`\n]*`)"
-    r"|(?P<sign>:=|≔|\\coloneqq|\\sim\b|∼|[<>!]=|<-|\\[lg]eq?(?:slant)?\b|\\[lg]t\b|[=<>≤≥~:;,\n])|\\."
+    r"|(?P<sign>:=|≔|\\coloneqq|\\sim\b|∼|[<>!]=|<-|\\[lg]eq?(?:slant)?\b|\\[lg]t\b|[=<>≤≥~:;,\n])"
+    r"|(?P<bar>[|∣/]|\\mid\b|\\vert\b)|\\."
 )
 _KEYWORDS = {
     "minimize": r"minimi[sz]e|минимизировать",
@@ -19,6 +20,9 @@ _KEYWORDS = {
     "method": r"method|метод",
     "find": r"find|найти",
     "known": r"known|известн[оы]",
+    "limit": r"limit|предел",
+    "independent": r"independent|независимы",
+    "transpose": r"transpose(?!\s*\()",
     "true": r"true(?:\s+model)?|истинная\s+модель",
 }
 _KEYWORD = re.compile(
@@ -31,6 +35,21 @@ _RANGE = re.compile(
     r"(?:,|\\q?quad|\\[,; ]|\s)"
     r"([a-z])\s*=\s*1\s*,?\s*(?:2\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,?\s*([A-Za-z])\b"
 )
+_MOMENT = re.compile(
+    r"[\s$]*(?:\\(?:operatorname|mathrm|text|mathbb|mathsf)\s*\{?|\\)?(E|M|D|V|var|cov|corr?)\}?\s*"
+    r"(?:\\left)?[(\[](.+?)(?:\\right)?[)\]]\s*",
+    re.IGNORECASE | re.DOTALL,
+)
+_OPERATORS = {
+    "e": "E",
+    "m": "E",
+    "d": "Var",
+    "v": "Var",
+    "var": "Var",
+    "cov": "Cov",
+    "cor": "Corr",
+    "corr": "Corr",
+}
 _LEADING = re.compile(r"(?:[\s\ufeff,]|\\[ ,;]|\\q?quad\b)*")
 _INEQUALITY = re.compile(r"[<>≤≥]=?|\\[lg][a-z]+")
 
@@ -57,26 +76,41 @@ def statements(source: Place) -> list[Statement]:
             parts = [line.part(0, span.start()), line._replace(start=line.start + span.end())]
         else:
             parts = [line]
-        found += [_classified(piece) for part in parts for piece in _pieces(_stripped(part))]
+        found += [_classified(piece) for part in parts for piece in _pieces(stripped(part))]
         if len(found) > MAX_STATEMENTS:
             raise SymregError(say("problems.many_statements", limit=MAX_STATEMENTS), line)
     return found
 
 
-def signs(place: Place) -> Iterator[tuple[str, int, int]]:
-    """The signs and separators that stand outside brackets, with their offsets."""
+def signs(place: Place, kind: str = "sign") -> Iterator[tuple[str, int, int]]:
+    """The signs and separators, or the bars, that stand outside brackets, with their offsets."""
     level = 0
     for match in _SCAN.finditer(place.typed):
         level = max(0, level + (match.lastgroup == "open") - (match.lastgroup == "close"))
-        if match.lastgroup == "sign" and level == 0:
+        if match.lastgroup == kind and level == 0:
             yield match[0], match.start(), match.end()
 
 
-def listed(place: Place) -> list[Place]:
+def listed(place: Place, separators: str = ",") -> list[Place]:
     """The items of a list with commas."""
-    cuts = [(0, 0), *((start, end) for sign, start, end in signs(place) if sign == ",")]
+    cuts = [(0, 0), *((start, end) for sign, start, end in signs(place) if sign in separators)]
     ends = [start for start, _ in cuts[1:]] + [place.end - place.start]
-    return [_stripped(place.part(cut[1], end)) for cut, end in zip(cuts, ends, strict=True)]
+    return [stripped(place.part(cut[1], end)) for cut, end in zip(cuts, ends, strict=True)]
+
+
+def _moment(left: Place) -> re.Match[str] | None:
+    match = _MOMENT.fullmatch(left.typed)
+    return match if match and match[1] not in "emdv" else None
+
+
+def moment_of(statement: Statement) -> tuple[str, list[Place]] | None:
+    """The operator and its arguments, for a statement such as Cov(x, v) = B."""
+    match = _moment(statement.left) if statement.kind == "moment" else None
+    if not match:
+        return None
+    arguments = listed(statement.left.part(*match.span(2)))
+    function = _OPERATORS[match[1].lower()]
+    return "Var" if function == "Cov" and len(arguments) == 1 else function, arguments
 
 
 def _lines(source: Place) -> Iterator[Place]:
@@ -108,17 +142,17 @@ def _pieces(line: Place) -> list[Place]:
             comma = (at, end) if not re.fullmatch(r"\d,\d", line.typed[at - 1 : end + 1]) else comma
         elif sign not in ",\n":
             if comma:
-                pieces.append(_stripped(line.part(start, comma[0])))
+                pieces.append(stripped(line.part(start, comma[0])))
                 start, comma = comma[1], None
             related = True
-    return [*pieces, _stripped(line._replace(start=line.start + start))]
+    return [*pieces, stripped(line._replace(start=line.start + start))]
 
 
 def _classified(place: Place) -> Statement:
     text = place.typed
     if keyword := _KEYWORD.match(text):
         assert keyword.lastgroup
-        rest = _stripped(place.part(keyword.end(), len(text)))
+        rest = stripped(place.part(keyword.end(), len(text)))
         if keyword.lastgroup != "minimize":
             return Statement(keyword.lastgroup, place, rest, rest)
         if not (over := _OVER.search(rest.typed)):
@@ -132,7 +166,7 @@ def _classified(place: Place) -> Statement:
         return Statement("minimize", place, place.part(0, arrow.start()), variables)
     found = [entry for entry in signs(place) if entry[0] not in ",\n"]
     for sign, start, end in found:
-        left, right = _stripped(place.part(0, start)), _stripped(place.part(end, len(text)))
+        left, right = stripped(place.part(0, start)), stripped(place.part(end, len(text)))
         if sign in ("~", "∼", r"\sim"):
             if _LAW.match(right.typed):
                 return Statement("law", place, left, right)
@@ -142,12 +176,14 @@ def _classified(place: Place) -> Statement:
             return Statement("declaration", place, left, right)
         elif sign in (":=", "≔", r"\coloneqq", "<-"):
             return Statement("definition", place, left, right)
+        elif _INEQUALITY.fullmatch(sign):
+            return Statement("inequality", place, left, right)
         else:
-            return Statement("inequality" if _INEQUALITY.fullmatch(sign) else "equation", place, left, right)
+            return Statement("moment" if _moment(left) else "equation", place, left, right)
     raise SymregError(say("problems.not_a_statement"), place)
 
 
-def _stripped(place: Place) -> Place:
+def stripped(place: Place) -> Place:
     text = place.typed
     start = _LEADING.match(text).end()  # type: ignore[union-attr]
     return place.part(start, max(start, len(text.rstrip())))

@@ -7,13 +7,12 @@ from json import dumps
 from symreg.derive.steps import Solution, Step
 from symreg.notation.latex import latex as formula_latex
 from symreg.notation.text import text as formula_text
-from symreg.notation.tree import Listing, Matrix, Node, Sym
+from symreg.notation.tree import Matrix, Node, Sym
 from symreg.publish import markdown as markdown_writer
 from symreg.publish import terminal, tex
 from symreg.publish.decimals import localised
 from symreg.publish.document import Block, Display, Formula, Paragraph, Table, paragraph
-from symreg.wording import LANGUAGES, Message, say
-from symreg.wording.messages import catalogue
+from symreg.wording import Message, say
 
 
 def text(solution: Solution, lang: str, width: int) -> str:
@@ -65,14 +64,7 @@ def document(solution: Solution, lang: str) -> list[Block]:
 
 
 def _assumed(assumptions: tuple[Message, ...]) -> Message:
-    """One sentence. An assumption that is worded as a label has a clause under the same name in `publish`."""
-
-    def clause(assumption: Message) -> Message:
-        entry = assumption.key.partition(".")[2]
-        is_label = entry in catalogue("publish", LANGUAGES[0])
-        return Message(f"publish.{entry}", assumption.args) if is_label else assumption
-
-    clauses = reduce(lambda a, b: say("publish.clauses", first=a, second=b), map(clause, assumptions))
+    clauses = reduce(lambda a, b: say("publish.clauses", first=a, second=b), assumptions)
     return say("publish.assumptions", clauses=clauses)
 
 
@@ -90,17 +82,7 @@ def _blocks(step: Step, ending: str, lang: str) -> Iterator[Block]:
     if step.grid:
         yield Table(local(*step.grid.header), tuple(local(*row) for row in step.grid.rows))
     if step.lines:
-        yield Display(
-            tuple(Formula(localised(_flat(n.formula), lang), n.is_result) for n in step.lines), ending
-        )
-
-
-def _flat(node: Node) -> Node:
-    """A range such as i = 1, …, n joins the listing around it, and so is set apart and breaks as a whole."""
-    if not isinstance(node, Listing):
-        return node
-    groups = (n.items if isinstance(n, Listing) and not n.bracketed else (n,) for n in node.items)
-    return node.rebuilt([item for group in groups for item in group])
+        yield Display(tuple(Formula(localised(n.formula, lang), n.is_result) for n in step.lines), ending)
 
 
 def _spelled(formula: Node) -> dict[str, object]:

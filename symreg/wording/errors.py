@@ -63,5 +63,9 @@ class SymregError(Exception):
         return self.render()
 
 
+class Beyond(SymregError):
+    """A question that may well have an answer, but not by symreg's rules."""
+
+
 def _width(text: str) -> int:
     return sum(not unicodedata.combining(char) for char in text)

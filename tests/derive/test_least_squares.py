@@ -43,6 +43,10 @@ def test_the_line_reads_as_a_textbook():
         (r"minimize \sum w_i (y_i - a - b x_i)^2 over a, b", "â = ȳ_w − b̂x̄_w"),
         (r"minimize \sum (x_i - m)^2 + \sum (y_i - 2m)^2 over m", "m̂ = (Σxᵢ + 2Σyᵢ) / (5n)"),
         (r"\log_{10} y_i = a + b x_i/2", "â = mean(log₁₀ y) − (1/2)b̂x̄"),
+        (
+            r"minimize \sum_{i=1}^n (y_i-b)^2 + \sum_{j=1}^m (z_j-b)^2 over b",
+            "b̂ = (Σyᵢ + Σ_{j=1}^{m} zⱼ) / (n + m)",
+        ),
         ("minimize a^2 + a b + b^2 - 3a over a, b", "b̂ = −1"),
     ],
 )

@@ -34,6 +34,9 @@ TABLE = read_table({"y": [1, 2], "a": [1, 3], "b": [0, 1], "Air Flow": [5, 6]})
         ("y ~ a*b - a", "Σ(yᵢ − β̂₁ − β̂₂bᵢ − β̂₃aᵢbᵢ)²"),
         ("y ~ 0 + poly(x, 2, raw = TRUE) + offset(z)", "Σ(yᵢ − zᵢ − β̂₁xᵢ − β̂₂xᵢ²)²"),
         (r"minimize \sum (y_i - b x_i)^2 + \lambda b^2 over b", "Σ(yᵢ − b̂xᵢ)² + λb̂²"),
+        (r"y_i = a \sum_{j=1}^i x_j + e_i", "Σ(yᵢ − âΣ_{j=1}^{i} xⱼ)²"),
+        (r"minimize \sum_{t=1}^n r^{n-t}(y_t-b)^2 over b", "Σr^(n − t)(yₜ − b̂)²"),
+        ("y_i = c(x_{2i} - x_{21}) + e_i", "Σ(yᵢ − ĉ(x₂ᵢ − x₂,₁))²"),
         ("minimize sum((y - b*x)^2) over b", "Σ(yᵢ − b̂xᵢ)²"),
         (r"Q = \sum_{t=1}^T (y_t - m)^2 \to \min_m", "Σ_{t=1}^{T} (yₜ − m̂)²"),
     ],
@@ -50,10 +53,10 @@ def test_the_dot_and_spaced_headings():
 def test_the_defaults_are_stated():
     problem = read_problem(r"minimize \sum w_i (\ln y_i - b/x_i)^2 + \lambda b^2 over b")
     assert list(map(str, problem.assumptions)) == [
-        "observed: wᵢ, yᵢ, xᵢ",
-        "to be estimated: b",
-        "known: λ",
-        "assumed: yᵢ > 0, wᵢ > 0, λ > 0, xᵢ ≠ 0",
+        "we observe wᵢ, yᵢ and xᵢ",
+        "we estimate b",
+        "we take λ as known",
+        "we assume that yᵢ > 0, wᵢ > 0, λ > 0 and xᵢ ≠ 0",
     ]
 
 

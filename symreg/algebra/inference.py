@@ -1,0 +1,235 @@
+"""Checking shapes, and inferring those of I, 0 and undeclared symbols, by unification."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeGuard
+
+from symreg.algebra.context import SCALAR, Context, Dim, Shape
+from symreg.algebra.shapes import IDENTITY, described, formula_dim, identity, shape_of, total_dim, zeros
+from symreg.notation.build import ZERO, call, integer
+from symreg.notation.names import Name
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Call,
+    Div,
+    Matrix,
+    Mul,
+    Neg,
+    Node,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    Transpose,
+    map_children,
+    rewrite,
+)
+from symreg.wording import Beyond, SymregError, say
+
+_UNKNOWN = "?"  # the base of a size that is not known yet
+
+
+def _is_sum(dim: Dim) -> TypeGuard[tuple[Dim, ...]]:
+    return type(dim) is tuple
+
+
+class ShapeError(SymregError):
+    """A formula that has no value for any matrices of the problem's shapes."""
+
+
+def typed(node: Node, context: Context, expected: Shape | None = None) -> Node:
+    """The formula with its shapes checked, its I and 0 sized, and its |A| and ‖x‖ given their meaning."""
+    inference = Inference(context)
+    result, shape = inference.adaptable(node)
+    if expected is not None:
+        inference.same(shape, expected)
+    return inference.sized(result)
+
+
+class Inference:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.guessed: dict[Name, Shape] = {}
+        self.bound: dict[Dim, Dim] = {}
+        self.count = 0
+
+    def fresh(self) -> Name:
+        self.count += 1
+        return Name(_UNKNOWN, sub=str(self.count))
+
+    def dim(self, dim: Dim) -> Dim:
+        while dim in self.bound:
+            dim = self.bound[dim]
+        return tuple(map(self.dim, dim)) if _is_sum(dim) else dim
+
+    def unknowns(self, dim: Dim) -> list[Name]:
+        dim = self.dim(dim)
+        if _is_sum(dim):
+            return [name for part in dim for name in self.unknowns(part)]
+        return [dim] if isinstance(dim, Name) and dim.base == _UNKNOWN else []
+
+    def final(self, dim: Dim) -> Dim:
+        dim = self.dim(dim)
+        return total_dim(*map(self.final, dim)) if _is_sum(dim) else dim
+
+    def unify(self, first: Dim, second: Dim) -> bool:
+        first, second = self.dim(first), self.dim(second)
+        for one, other in ((first, second), (second, first)):
+            if self.unknowns(one) == [one] and one not in self.unknowns(other):
+                self.bound[one] = other
+                return True
+        if self.final(first) == self.final(second):
+            return True
+        if _is_sum(first) and _is_sum(second) and len(first) == len(second):
+            return all(map(self.unify, first, second))
+        self.bound |= dict.fromkeys(self.unknowns((first, second)), 1)  # the 0 of a row of numbers
+        return self.final(first) == self.final(second)
+
+    def same(self, first: Shape, second: Shape) -> bool:
+        return self.unify(first[0], second[0]) and self.unify(first[1], second[1])
+
+    def is_scalar(self, shape: Shape) -> bool:
+        return self.dim(shape[0]) == 1 and self.dim(shape[1]) == 1
+
+    def mismatch(self, key: str, place: Node, **parts: tuple[Node, Shape]) -> ShapeError:
+        args: dict[str, object] = {}
+        for name, (node, (rows, columns)) in parts.items():
+            shown = (Name("?") if self.unknowns(dim) else self.final(dim) for dim in (rows, columns))
+            args |= {name: node, f"{name}_shape": described(tuple(shown))}  # type: ignore[arg-type]
+        return ShapeError(say(key, **args), place.place)
+
+    def sized(self, node: Node) -> Node:
+        def rule(part: Node) -> Node | None:
+            if not isinstance(part, Alias):
+                return None
+            if not isinstance(part.meaning, Call) or part.meaning.function != _UNKNOWN:
+                return None if getattr(part.shown, "function", "") in ("abs", "norm") else part
+            dims = [formula_dim(arg) for arg in part.meaning.args]
+            if part.shown != ZERO and self.unknowns(dims[0]):
+                raise SymregError(say("matrices.identity_size"), part.place)
+            self.bound |= dict.fromkeys(self.unknowns(tuple(dims)), 1)
+            rows, columns = self.final(dims[0]), self.final(dims[-1])
+            return zeros((rows, columns)) if part.shown == ZERO else identity(rows)
+
+        return rewrite(node, rule) if self.count else node
+
+    def adaptable(self, node: Node) -> tuple[Node, Shape]:
+        """Where a 0 stands alone, it takes the size that fits."""
+        if node != ZERO:
+            return self.visit(node)
+        shape = self.fresh(), self.fresh()
+        return Alias(ZERO, call(_UNKNOWN, *map(Sym, shape))), shape
+
+    def visit(self, node: Node) -> tuple[Node, Shape]:
+        match node:
+            case Sym() if node == IDENTITY and node.name not in self.context.quantities:
+                size = self.fresh()
+                return Alias(node, call(_UNKNOWN, Sym(size)), place=node.place), (size, size)
+            case Sym():
+                return node, self.guessed.get(node.name) or self.context[node.name].shape
+            case Alias():
+                return (
+                    (node, self.visit(node.meaning)[1])
+                    if self.guessed
+                    else (node, shape_of(node, self.context))
+                )
+            case Add() | Relation():
+                return self.alike(node)
+            case Mul():
+                return self.product(node)
+            case Matrix():
+                return self.blocks(node)
+            case Call():
+                return self.call(node)
+            case Neg() | Transpose() | Div() | Pow() | Sum():
+                return self.headed(node)
+        return map_children(node, lambda child: self.visit(child)[0]), SCALAR
+
+    def alike(self, node: Node) -> tuple[Node, Shape]:
+        parts = [self.adaptable(child) for child in node.children]
+        for left, right in pairwise(parts):
+            if not self.same(left[1], right[1]):
+                key = "matrices.add" if isinstance(node, Add) else "matrices.compare"
+                raise self.mismatch(key, node, left=left, right=right)
+        return node.rebuilt([part for part, _ in parts]), parts[0][1]
+
+    def headed(self, node: Node) -> tuple[Node, Shape]:
+        """A node whose first child may be a matrix, and whose others are scalars."""
+        first, shape = head = self.visit(node.children[0])
+        others = [
+            self.scalar(child, "matrices.divide" if isinstance(node, Div) else "matrices.scalar")
+            for child in node.children[1:]
+        ]
+        if isinstance(node, Pow) and not self.is_scalar(shape):
+            if not self.unify(*shape):
+                raise self.mismatch("matrices.square", node, matrix=head)
+            if integer(node.exponent) is None:
+                raise Beyond(say("matrices.power", formula=node), node.place)
+        return node.rebuilt([first, *others]), shape[::-1] if isinstance(node, Transpose) else shape
+
+    def scalar(self, node: Node, key: str = "matrices.scalar") -> Node:
+        found = self.visit(node)
+        if not self.same(found[1], SCALAR):
+            raise self.mismatch(key, node, matrix=found)
+        return found[0]
+
+    def product(self, node: Mul) -> tuple[Node, Shape]:
+        """Left to right; a row that does not fit opens an inner product, as in A x'y."""
+        levels: list[tuple[list[Node], tuple[Node, Shape] | None]] = []
+        done: list[Node] = []
+        last: tuple[Node, Shape] | None = None  # the last matrix factor, with the shape of the product so far
+        failure: ShapeError | None = None
+        for factor, shape in map(self.visit, node.factors):
+            if not self.is_scalar(shape):
+                if last and not self.unify(last[1][1], shape[0]):
+                    failure = self.mismatch(
+                        "matrices.multiply", node, left=self.visit(last[0]), right=(factor, shape)
+                    )
+                    if self.dim(shape[0]) != 1:
+                        raise failure
+                    levels.append((done, last))
+                    done, last = [], None
+                last = factor, (last[1][0] if last else shape[0], shape[1])
+            done.append(factor)
+            if last and self.is_scalar(last[1]):
+                inner = Mul(tuple(done))
+                done, last = levels.pop() if levels else ([], None)
+                done.append(inner)
+        if failure and levels:
+            raise failure
+        return Mul(tuple(done), place=node.place) if done[1:] else done[0], last[1] if last else SCALAR
+
+    def blocks(self, node: Matrix) -> tuple[Node, Shape]:
+        rows = [[self.adaptable(entry) for entry in row] for row in node.rows]
+        for row in rows:
+            for column, entry in enumerate(row):
+                for neighbour, axis in ((row[0], 0), (rows[0][column], 1)):
+                    if not self.unify(entry[1][axis], neighbour[1][axis]):
+                        raise self.mismatch("matrices.blocks", node, left=neighbour, right=entry)
+        heights, widths = tuple(row[0][1][0] for row in rows), tuple(entry[1][1] for entry in rows[0])
+        shape = heights if heights[1:] else heights[0], widths if widths[1:] else widths[0]
+        return node.rebuilt([entry for row in rows for entry, _ in row]), shape
+
+    def call(self, node: Call) -> tuple[Node, Shape]:
+        function = node.function
+        if function in ("identity", "zeros"):
+            return node, shape_of(node, self.context)
+        if isinstance(function, Name):
+            shape = self.guessed.get(function) or self.context[function].shape
+            return map_children(node, lambda child: self.visit(child)[0]), shape
+        if function in ("Var", "Cov"):  # met only while shapes are being guessed
+            return node, (self.visit(node.args[0])[1][0], self.visit(node.args[-1])[1][0])
+        if function not in ("tr", "det", "abs", "norm", "E"):
+            return map_children(node, self.scalar), SCALAR
+        inside, shape = found = self.visit(node.args[0])
+        shown = replace(node, args=(inside,))
+        if function == "E" or (function == "abs" and self.is_scalar(shape)):
+            return shown, shape
+        if function == "norm" or (function == "abs" and self.dim(shape[1]) == 1):
+            square: Node = Mul((Transpose(inside), inside))
+            square = square if self.dim(shape[1]) == 1 else call("tr", square)
+            return Alias(shown, call("sqrt", square), place=node.place), SCALAR
+        if not self.unify(*shape):
+            raise self.mismatch("matrices.square", node, matrix=found)
+        return Alias(shown, call("det", inside), place=node.place) if function == "abs" else shown, SCALAR

@@ -1,0 +1,52 @@
+"""The limit of a result as a constant tends to a value."""
+
+from contextlib import suppress
+
+import sympy
+
+from symreg.algebra.ring import NoForm
+from symreg.algebra.shapes import Matrices
+from symreg.algebra.symbolic import Bridge
+from symreg.algebra.tidy import Tidier, length
+from symreg.algebra.values import Singular
+from symreg.notation.tree import Add, Alias, Mul, Node, Sym, map_children, names, rewrite, substitute, walk
+from symreg.problems.questions import Limit
+from symreg.wording import Beyond, say
+
+
+def limit_of(formula: Node, limit: Limit, matrices: Matrices) -> Node:
+    """By substitution where the formula is continuous, and by SymPy's `limit` for other scalars."""
+    formula = rewrite(
+        formula,
+        lambda part: (
+            substitute(part.meaning, {}) if isinstance(part, Alias) and limit.name in names(part) else None
+        ),
+    )
+    with suppress(NoForm, Singular):
+        if limit.value is not None:
+            tidier = Tidier(matrices)
+            put = substitute(formula, {limit.name: limit.value})
+            tidied = tidier.factored(put)
+            return min(_cleaned(put, matrices), tidied, key=length)
+    if not all(map(matrices.is_scalar, walk(formula))):
+        raise Beyond(say("gaussian.no_limit", formula=formula))
+    bridge = Bridge(matrices.context, [limit.name])
+    expr = bridge.expression(formula)
+    value = sympy.limit(
+        expr, bridge.expression(Sym(limit.name)), bridge.expression(limit.value) if limit.value else sympy.oo
+    )
+    if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.Limit, sympy.AccumBounds):
+        raise Beyond(say("gaussian.no_limit", formula=formula))
+    return Tidier(matrices).factored(bridge.formula(value))
+
+
+def _cleaned(node: Node, matrices: Matrices) -> Node:
+    """Without the ones and zeros that a substitution leaves."""
+    node = map_children(node, lambda child: _cleaned(child, matrices))
+    return (
+        matrices.times(*node.factors)
+        if isinstance(node, Mul)
+        else matrices.plus(*node.terms)
+        if isinstance(node, Add)
+        else node
+    )

@@ -1,0 +1,181 @@
+"""The questions of a problem about random vectors, answered in turn."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from symreg.algebra.moments import opened
+from symreg.algebra.shapes import is_zero
+from symreg.derive.conditioning import Conditioner, Law
+from symreg.derive.densities import DensitySteps, density_key
+from symreg.derive.gains import derive_law
+from symreg.derive.limits import limit_of
+from symreg.derive.losses import minimise_loss
+from symreg.derive.steps import Conditioning, Line, Result, Solution
+from symreg.derive.worksheet import Worksheet, show_definitions, stated
+from symreg.notation.build import call, equation, terms
+from symreg.notation.names import Name
+from symreg.notation.tree import (
+    Call,
+    Listing,
+    Node,
+    Relation,
+    Sym,
+    names,
+    walk,
+)
+from symreg.problems.gaussian import RandomVectors
+from symreg.problems.questions import LawQuestion, Limit
+from symreg.wording import Beyond, SymregError, say
+
+
+def derive_random_vectors(problem: RandomVectors) -> Solution:
+    if not problem.questions and not problem.loss:
+        raise SymregError(say("gaussian.no_question"))
+    answers = _Answers(problem)
+    sheet = answers.sheet
+    sheet.step(say("gaussian.given"), stated(Listing(problem.stated)))
+    show_definitions(
+        problem.scope, Listing((*problem.stated, *([problem.loss.penalty] if problem.loss else []))), sheet
+    )
+    blocked = minimise_loss(problem.loss, answers.conditioner, answers.results) if problem.loss else None
+    for question in problem.questions:
+        answers.answer(question)
+    if problem.limit:
+        answers.take_limit(problem.limit)
+    plans = tuple(answers.plans)
+    return Solution(
+        sheet.context,
+        problem.assumptions,
+        tuple(sheet.steps),
+        answers.results,
+        blocked,
+        None,
+        plans,
+        sheet.named,
+    )
+
+
+class _Answers:
+    def __init__(self, problem: RandomVectors) -> None:
+        self.sheet = Worksheet(problem.scope.context, set(problem.scope.definitions))
+        self.conditioner = Conditioner(problem.laws, self.sheet)
+        self.joint = self.conditioner.joint
+        self.results: dict[str, Result] = {}
+        self.plans: list[Conditioning] = []
+        self.laws: dict[tuple[tuple[Node, ...], tuple[Node, ...]], Law] = {}
+        self.densities: DensitySteps | None = None
+        self.last: tuple[LawQuestion, Law] | None = None
+
+    def answer(self, question: LawQuestion | Node) -> None:
+        if isinstance(question, Node):
+            value = self.conditioner.short(opened(question))
+            self.sheet.step(say("gaussian.moments"), self.sheet.identity(question, value, result=True))
+            self.results[value_key(question)] = Result(question, value)
+        elif inside := self.nonlinear_arguments(question):
+            self.results[density_key(question)] = self.by_densities(question, inside)
+        else:
+            law = self.law(question)
+            count = sum(key.startswith("mean") for key in self.results)
+            keys = {key: key + f"_{count + 1}" * bool(count) for key in law.results}
+            self.results |= {keys[key]: result for key, result in law.results.items()}
+            self.plans += (
+                [replace(law.plan, keys=(keys["gain"], keys["mean"], keys["cov"]))] if law.plan else []
+            )
+            if question.density:
+                self.joint.require_gaussian(*question.targets)
+                symbol, formula = self.density(question, law).sides
+                self.results[density_key(question)] = Result(symbol, formula)
+            self.last = question, law
+
+    def law(self, question: LawQuestion) -> Law:
+        key = question.targets, question.given
+        if key not in self.laws:
+            law = self.laws[key] = derive_law(self.conditioner, question)
+            if question.given or question.density:
+                self.sheet.step(say("gaussian.density"), Line(self.density(question, law), "theorem", True))
+            own_laws = all(
+                isinstance(node, Sym) and node.name in self.joint.laws.means for node in key[0] + key[1]
+            )
+            if own_laws and question.given and not is_zero(law.results["gain"].formula):
+                self.sheet.step(
+                    say("gaussian.best_of_all", given=list(question.given), target=list(question.targets))
+                )
+        return self.laws[key]
+
+    def density(self, question: LawQuestion, law: Law) -> Relation:
+        symbol = Call(question.density or Name("f"), question.targets, question.given, question.bar)
+        return equation(
+            symbol,
+            call("N", self.joint.matrices.stacked([[node] for node in question.targets]), law.mean, law.cov),
+        )
+
+    def nonlinear_arguments(self, question: LawQuestion) -> tuple[Node, ...]:
+        """The vectors inside nonlinear functions, unless the question conditions on all of them."""
+        stacked = self.joint.matrices.stacked
+        with suppress(Beyond):
+            for node in question.given:
+                self.joint.unfolded(node)
+            target = stacked([[node] for node in question.targets])
+            if question.given:
+                self.joint.known_part(target, stacked([[node] for node in question.given]))
+            else:
+                self.joint.unfolded(target)
+            return ()
+        asked = question.targets + question.given
+        if not all(isinstance(node, Sym) for node in asked):
+            raise Beyond(say("gaussian.not_linear", formula=Listing(asked)))
+        inside = (
+            name
+            for relation in self.joint.laws.relations.values()
+            for term in terms(relation)
+            for name in self.inside(term)
+        )
+        return tuple(dict.fromkeys(map(Sym, inside)))
+
+    def inside(self, term: Node) -> list[Name]:
+        try:
+            self.joint.linear(term)
+        except Beyond:
+            return [name for name in names(term) if self.joint.is_random(Sym(name))]
+        return []
+
+    def by_densities(self, question: LawQuestion, inside: tuple[Node, ...]) -> Result:
+        """The vectors inside the functions are Gaussian, and so are the others given those."""
+        others = tuple(node for node in question.targets + question.given if node not in inside)
+        factors = [LawQuestion(inside, (), question.bar), LawQuestion(others, inside, question.bar)]
+        if self.densities is None or self.densities.known != factors:
+            first = self.joint.matrices.stacked([[node] for node in inside])
+            self.joint.require_gaussian(first)
+            prior = Law(self.joint.mean(first), self.joint.cov(first, first), {})
+            laws = [prior, self.law(replace(factors[1], density=question.density))]
+            values = [self.density(factor, law).sides[1] for factor, law in zip(factors, laws, strict=True)]
+            self.densities = DensitySteps(self.sheet, factors, values)
+        return self.densities.answer(question)
+
+    def take_limit(self, limit: Limit) -> None:
+        if self.last is None:
+            raise SymregError(say("gaussian.limit"))
+        lines = []
+        for key, result in self.last[1].results.items():
+            value = limit_of(result.formula, limit, self.joint.matrices)
+            lines.append(Line(Relation((result.symbol, value), ("→",)), "theorem", True))
+            self.results[f"{key}_limit"] = Result(result.symbol, value)
+        approach = Relation((Sym(limit.name), limit.value or Sym(Name("∞"))), ("→",))
+        self.sheet.step(say("gaussian.in_the_limit", limit=approach), *lines)
+        if is_zero(self.results["cov_limit"].formula):
+            self.sheet.step(
+                say(
+                    "gaussian.collapses",
+                    target=list(self.last[0].targets),
+                    mean=self.results["mean_limit"].formula,
+                )
+            )
+
+
+def value_key(node: Node) -> str:
+    """Var(β̂₂) is `Var_beta_2`."""
+    words = (
+        p.name.without("hat").identifier if isinstance(p, Sym) else str(getattr(p, "function", ""))
+        for p in walk(node, shown=True)
+    )
+    return "_".join(word for word in words if word.isidentifier())

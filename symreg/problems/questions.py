@@ -1,0 +1,57 @@
+"""What follows `find` and `limit` in a problem about random vectors."""
+
+import re
+from dataclasses import dataclass
+
+from symreg.notation.names import Name
+from symreg.notation.tree import Node
+from symreg.problems.statements import listed, signs, stripped
+from symreg.wording import Place, SymregError, say
+
+
+@dataclass(frozen=True)
+class LawQuestion:
+    """The law of `targets` given others; `density` is the user's letter if it was asked for as f(x | y)."""
+
+    targets: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    bar: str = "|"
+    density: Name | None = None
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: Name
+    value: Node | None  # None for infinity
+
+
+Question = LawQuestion | Node
+
+DENSITIES = (Name("f"), Name("p"))
+_DENSITY = re.compile(
+    r"[\s$]*([fp])(?:_\{[^{}]*\}|_\w)?\s*(?:\\left)?\((.*?)(?:\\right)?\)[\s$.]*", re.DOTALL
+)
+
+
+def split_question(text: Place) -> tuple[list[Place], list[Place], str, Name | None]:
+    """The targets, what is given, the bar between them, and the letter of a density."""
+    density = _DENSITY.fullmatch(text.typed)
+    inside = text.part(*density.span(2)) if density else text
+    letter = Name(density[1]) if density else None
+    bars = list(signs(inside, "bar"))
+    bar = next((found for found in bars if found[0] != "/"), bars[0] if len(bars) == 1 else None)
+    if bar is None or (
+        bar[0] == "/" and not re.fullmatch(r"[\s\w\\{},]*[^\W\d][\s\w\\{},]*", inside.typed[bar[2] :])
+    ):
+        return listed(inside), [], "|", letter
+    before, after = inside.part(0, bar[1]), inside._replace(start=inside.start + bar[2])
+    return listed(before), listed(after), "/" if bar[0] == "/" else "|", letter
+
+
+def split_limit(text: Place) -> tuple[Place, Place | None]:
+    arrow = re.search(r"->|→|\\to\b|\\rightarrow\b", text.typed)
+    if not arrow:
+        raise SymregError(say("gaussian.limit"), text)
+    value = stripped(text._replace(start=text.start + arrow.end()))
+    is_infinite = value.typed.lstrip("+") in ("oo", "inf", "infinity", "∞", r"\infty")
+    return stripped(text.part(0, arrow.start())), None if is_infinite else value
