@@ -17,6 +17,7 @@ from symreg.notation.tree import (
     Neg,
     Node,
     Pow,
+    Relation,
     Sym,
     Transpose,
     map_children,
@@ -69,6 +70,8 @@ class Joint:
         """The value of E, Var, Cov, sd or Corr."""
         first, last = node.args[0], node.args[-1]
         if node.given:
+            if any(isinstance(given, Relation) for given in node.given):
+                raise SymregError(say("gaussian.observed_value"), node.place)
             if node.function not in ("E", "Var") and first != last:
                 raise Beyond(say("gaussian.not_linear", formula=node), node.place)
             found = self.conditional(first, self.matrices.stacked([[given] for given in node.given]))

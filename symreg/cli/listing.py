@@ -8,7 +8,8 @@ import click
 from symreg.cli import options
 from symreg.cli.command import Command
 from symreg.cli.output import emit
-from symreg.problems.sources import built_in_names, problem_text
+from symreg.problems.sources import built_in_names
+from symreg.wording import say
 
 
 @click.command("list", cls=Command, help="cli.about_list")
@@ -16,14 +17,9 @@ from symreg.problems.sources import built_in_names, problem_text
 @options.lang
 @options.output
 def listing(form: str | None, lang: str, output: Path | None) -> None:
-    titles = {name: _title(name) for name in built_in_names()}
+    titles = {name: say(f"cli.problem_{name.replace('-', '_')}").render(lang) for name in built_in_names()}
     if form == "json":
         emit(json.dumps(titles, ensure_ascii=False, indent=2) + "\n", output)
     else:
         width = max(map(len, titles))
         emit("".join(f"{name:{width}}  {title}\n" for name, title in titles.items()), output)
-
-
-def _title(name: str) -> str:
-    """A built-in problem opens with a comment that says what it is."""
-    return problem_text(name).text.partition("\n")[0].removeprefix("#").strip()

@@ -5,14 +5,19 @@ from dataclasses import dataclass, replace
 
 from symreg.algebra.moments import Joint, Laws
 from symreg.algebra.tidy import Tidier, length
+from symreg.derive.entries import worked_out
+from symreg.derive.quadratic import is_plainly_definite
 from symreg.derive.steps import Conditioning, Line, Result
 from symreg.derive.worksheet import Worksheet
 from symreg.notation.build import call
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Alias,
+    Div,
     Matrix,
+    Neg,
     Node,
+    Pow,
     Relation,
     Sym,
     map_children,
@@ -29,6 +34,10 @@ class Law:
     cov: Node
     results: Mapping[str, Result]
     plan: Conditioning | None = None
+
+
+def is_inverse(node: Node) -> bool:
+    return isinstance(node, Div) or (isinstance(node, Pow) and isinstance(node.exponent, Neg))
 
 
 class Conditioner:
@@ -52,7 +61,17 @@ class Conditioner:
         return alias
 
     def short(self, node: Node) -> Node:
-        return map_children(node, self.short) if isinstance(node, Matrix) else self.tidier().shortest(node)
+        if isinstance(node, Matrix):
+            return map_children(node, self.short)
+        return worked_out(node, self.m) or self.tidier().shortest(node)
+
+    def note_inverses(self, *matrices: Node) -> None:
+        """State the condition for each of these that is not plainly invertible."""
+        doubtful = [
+            m for m in dict.fromkeys(matrices) if names(m) and not is_plainly_definite(m, Tidier(self.m))
+        ]
+        if doubtful:
+            self.sheet.step(say("gaussian.invertible", matrices=doubtful))
 
     def moment_line(self, function: str, args: Sequence[Node], value: Node, name: Node | None = None) -> Line:
         """Var(y) = Var(Hx + v) = HPH' + R"""

@@ -7,7 +7,8 @@ from symreg.algebra.moments import Conditional
 from symreg.algebra.ring import NoForm
 from symreg.algebra.shapes import is_zero
 from symreg.algebra.tidy import length
-from symreg.derive.conditioning import Conditioner, Law
+from symreg.derive.conditioning import Conditioner, Law, is_inverse
+from symreg.derive.entries import worked_out
 from symreg.derive.solving import cramer
 from symreg.derive.steps import Conditioning, Line, Result, Update
 from symreg.derive.updates import independent_update, update_forms
@@ -19,9 +20,7 @@ from symreg.notation.tree import (
     Div,
     Matrix,
     Mul,
-    Neg,
     Node,
-    Pow,
     Relation,
     Sym,
     Transpose,
@@ -57,18 +56,14 @@ class _Condition:
     def __init__(
         self, owner: Conditioner, question: LawQuestion, whole: Node, given: Node, known: Node, target: Node
     ) -> None:
-        self.owner, self.question, self.sheet, self.joint, self.m = (
-            owner,
-            question,
-            owner.sheet,
-            owner.joint,
-            owner.m,
-        )
+        self.owner, self.question = owner, question
+        self.sheet, self.joint, self.m = owner.sheet, owner.joint, owner.m
         self.whole, self.given, self.known, self.target = whole, given, known, target
         short, joint = owner.short, owner.joint
         self.prior_mean, self.prior_cov = short(joint.mean(target)), short(joint.cov(target, target))
         self.given_mean, self.given_cov = short(joint.mean(given)), short(joint.cov(given, given))
-        self.cross, self.back = short(joint.cov(target, given)), short(joint.cov(given, target))
+        self.cross = short(joint.cov(target, given))
+        self.back = self.cross if self.m.is_scalar(self.cross) else short(joint.cov(given, target))
         self.innovation = self.difference(given, self.given_mean)
         is_long = length(self.given_cov) >= _SHORT and not self.m.is_scalar(self.given_cov)
         self.spread = owner.named(list(map(Name, "SWV")), self.given_cov, True) if is_long else self.given_cov
@@ -120,7 +115,7 @@ class _Condition:
         if lines or any(name in self.owner.laws.relations for name in names(add(target, given))):
             self.sheet.step(say("gaussian.moments"), *lines, line("Cov", [target, given], self.cross))
         self.sheet.check(self.back, Transpose(self.cross))
-        if not isinstance(target, Matrix) and not isinstance(given, Matrix):
+        if not any(isinstance(part, Matrix) for part in (target, given, self.prior_cov, self.given_cov)):
             corner = self.prior_cov if length(self.prior_cov) <= _SHORT + 3 else call("Var", target)
             blocks = Matrix(((corner, self.cross), (self.back, self.spread)))
             law = call("N", Matrix(((self.prior_mean,), (self.given_mean,))), blocks)
@@ -134,7 +129,7 @@ class _Condition:
     def gain(self) -> tuple[Alias, Node]:
         m, sheet = self.m, self.sheet
         spelled = m.over(self.cross, self.given_cov if length(self.given_cov) <= _READABLE else self.spread)
-        value = self.by_cramer() or self.owner.tidier().shortest(spelled)
+        value = worked_out(spelled, m) or self.by_cramer() or self.owner.tidier().shortest(spelled)
         gain = self.owner.named([*map(Name, "KLG")], value)
         if is_zero(self.cross):
             return gain, value
@@ -146,6 +141,7 @@ class _Condition:
         )
         solved = sheet.identity(gain, m.over(self.cross, self.spread), spelled, value, result=True)
         sheet.step(say("gaussian.gain", gain=gain, residual=residual, given=self.given), uncorrelated, solved)
+        self.owner.note_inverses(self.spread)
         return gain, value
 
     def by_cramer(self) -> Node | None:
@@ -166,73 +162,81 @@ class _Condition:
     def conditional(self, gain: Alias, value: Node) -> tuple[tuple[Alias, Node], tuple[Alias, Node]]:
         """The mean and the covariance, each with its name."""
         m, question = self.m, self.question
-        means = [m.plus(self.known, self.prior_mean, m.times(gain, self.innovation))]
-        covs = [m.minus(self.prior_cov, m.times(gain, self.back))]
         if is_zero(self.cross):
             means, covs = [m.plus(self.known, self.prior_mean)], [self.prior_cov]
-        mean, cov = means[0], covs[0]
-        if simpler := self.simpler_mean(value):
-            means.append(mean := simpler)
-        elif length(value) <= _SHORT:
-            means.append(mean := m.plus(self.known, self.prior_mean, m.times(value, self.innovation)))
-        with suppress(NoForm):
-            expanded = self.expanded_cov(value)
-            if m.is_scalar(cov) or length(value) <= _SHORT or length(expanded) <= length(cov):
-                covs.append(cov := expanded)
-            elif isinstance(factored := self.owner.tidier(gain).factored(cov), Mul):
-                covs.append(cov := factored)
+            reason = say("gaussian.no_gain", target=self.target, given=self.given)
+        else:
+            means, covs = self.means(gain, value), self.covs(gain, value)
+            self.residual_law(gain, covs[0])
+            shift = m.plus(self.known, m.times(gain, self.given))
+            reason = say("gaussian.add_back", shift=shift, target=self.whole)
         exact = self.owner.plain.conditional(self.whole, self.given)
         lines, found = [], []
-        for function, sides, formula, reference in (
-            ("E", means, mean, exact.mean),
-            ("Var", covs, cov, exact.cov),
-        ):
+        for function, sides, reference in (("E", means, exact.mean), ("Var", covs, exact.cov)):
             operator = Alias(Call(function, (self.whole,), question.given, question.bar), reference)
-            symbol = self.result_name(function, formula)
+            symbol = self.result_name(function, sides[-1])
             lines.append(self.sheet.identity(*([symbol] if symbol else []), operator, *sides, result=True))
-            found.append((symbol or operator, formula))
-        residual = m.minus(self.target, m.times(gain, self.given))
-        parts = {
-            "residual": residual,
-            "shift": m.times(gain, self.given),
-            "target": self.whole,
-            "given": self.given,
-        }
-        if is_zero(self.cross):
-            self.sheet.step(say("gaussian.no_gain", target=self.target, given=self.given), *lines)
-        else:
-            self.sheet.step(say("gaussian.independence", **parts), *lines)
+            found.append((symbol or operator, sides[-1]))
+        self.sheet.step(reason, *lines)
         return found[0], found[1]
+
+    def residual_law(self, gain: Alias, cov: Node) -> None:
+        """Var(x − Ky) = Cov(x − Ky, x), since the residual is uncorrelated with y."""
+        m, operator = self.m, self.owner.operator
+        residual = m.minus(self.target, m.times(gain, self.given))
+        self.sheet.step(
+            say("gaussian.independence", residual=residual, given=self.given),
+            self.sheet.identity(
+                operator("E", residual), m.minus(self.prior_mean, m.times(gain, self.given_mean))
+            ),
+            self.sheet.identity(operator("Var", residual), operator("Cov", residual, self.target), cov),
+        )
+
+    def means(self, gain: Alias, value: Node) -> list[Node]:
+        """The mean with the named gain, and then as it reads best."""
+        named, spelled = (
+            self.m.plus(self.known, self.prior_mean, self.m.times(k, self.innovation)) for k in (gain, value)
+        )
+        return [named, self.simpler_mean(value) or (spelled if length(value) <= _SHORT else named)]
+
+    def covs(self, gain: Alias, value: Node) -> list[Node]:
+        cov = self.m.minus(self.prior_cov, self.m.times(gain, self.back))
+        if computed := worked_out(cov, self.m):
+            return [cov, computed]
+        with suppress(NoForm):
+            expanded = self.expanded_cov(value)
+            if self.m.is_scalar(cov) or length(value) <= _SHORT or length(expanded) <= length(cov):
+                return [cov, expanded]
+            if isinstance(factored := self.owner.tidier(gain).factored(cov), Mul):
+                return [cov, factored]
+        return [cov]
+
+    def is_scalar_row(self, gain: Node) -> bool:
+        """Whether the gain has one number for each of several scalar measurements."""
+        is_row = isinstance(gain, Matrix) and len(gain.rows) == 1 and isinstance(self.given, Matrix)
+        return is_row and all(map(self.m.is_scalar, (*gain.children, *self.given.children)))
 
     def expanded_cov(self, gain: Node) -> Node:
         tidier = self.owner.tidier()
-        if (
-            isinstance(gain, Matrix)
-            and all(map(self.m.is_scalar, gain.children))
-            and self.m.is_scalar(self.prior_cov)
-        ):
+        if self.is_scalar_row(gain):
             return tidier.factored(sub(self.prior_cov, add(*map(mul, gain.children, self.back.children))))
         return tidier.factored(self.m.minus(self.prior_cov, self.m.times(gain, self.back)))
 
     def simpler_mean(self, gain: Node) -> Node | None:
         """The part of the gain that has no inverse is multiplied out, and cancels the prior mean."""
         m, tidier = self.m, self.owner.tidier()
+        if self.is_scalar_row(gain):
+            return m.plus(self.known, self.prior_mean, *map(mul, gain.children, self.innovation.children))
         if isinstance(gain, Matrix):
-            is_row = len(gain.rows) == 1 and all(map(m.is_scalar, gain.children))
-            return (
-                m.plus(self.known, self.prior_mean, *map(mul, gain.children, self.innovation.children))
-                if is_row
-                else None
-            )
+            return None
         direct = [
-            term for term in terms(gain) if not any(_is_inverse(part) for part in walk(term, shown=True))
+            term for term in terms(gain) if not any(is_inverse(part) for part in walk(term, shown=True))
         ]
         if not direct and not m.is_scalar(gain) and not is_zero(gain):
             return None
         start = tidier.shortest(m.plus(*(m.times(term, self.innovation) for term in direct), self.prior_mean))
         others = [term for term in terms(gain) if term not in direct]
-        mean = m.plus(self.known, start, *([m.times(add(*others), self.innovation)] if others else []))
-        return mean
+        return m.plus(self.known, start, *([m.times(add(*others), self.innovation)] if others else []))
 
     def result_name(self, function: str, value: Node) -> Alias | None:
         symbols = [*self.question.targets, *self.question.given]
@@ -263,7 +267,3 @@ class _Condition:
         return Conditioning(
             ("gain", "mean", "cov"), joint.cov(stacked, stacked), *maps, prior, self.innovation, update
         )
-
-
-def _is_inverse(node: Node) -> bool:
-    return isinstance(node, Div) or (isinstance(node, Pow) and isinstance(node.exponent, Neg))

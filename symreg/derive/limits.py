@@ -9,19 +9,27 @@ from symreg.algebra.shapes import Matrices
 from symreg.algebra.symbolic import Bridge
 from symreg.algebra.tidy import Tidier, length
 from symreg.algebra.values import Singular
-from symreg.notation.tree import Add, Alias, Mul, Node, Sym, map_children, names, rewrite, substitute, walk
+from symreg.notation.build import div
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Div,
+    Mul,
+    Node,
+    Pow,
+    Sym,
+    map_children,
+    names,
+    substitute,
+    walk,
+)
 from symreg.problems.questions import Limit
 from symreg.wording import Beyond, say
 
 
 def limit_of(formula: Node, limit: Limit, matrices: Matrices) -> Node:
     """By substitution where the formula is continuous, and by SymPy's `limit` for other scalars."""
-    formula = rewrite(
-        formula,
-        lambda part: (
-            substitute(part.meaning, {}) if isinstance(part, Alias) and limit.name in names(part) else None
-        ),
-    )
+    formula = _spelled_out(formula, limit)
     with suppress(NoForm, Singular):
         if limit.value is not None:
             tidier = Tidier(matrices)
@@ -40,13 +48,23 @@ def limit_of(formula: Node, limit: Limit, matrices: Matrices) -> Node:
     return Tidier(matrices).factored(bridge.formula(value))
 
 
+def _spelled_out(node: Node, limit: Limit) -> Node:
+    """Without the names, such as K, whose values change in the limit."""
+    if isinstance(node, Alias):
+        return _spelled_out(node.meaning, limit) if limit.name in names(node) else node
+    return map_children(node, lambda child: _spelled_out(child, limit))
+
+
 def _cleaned(node: Node, matrices: Matrices) -> Node:
     """Without the ones and zeros that a substitution leaves."""
     node = map_children(node, lambda child: _cleaned(child, matrices))
-    return (
-        matrices.times(*node.factors)
-        if isinstance(node, Mul)
-        else matrices.plus(*node.terms)
-        if isinstance(node, Add)
-        else node
-    )
+    match node:
+        case Mul():
+            return matrices.times(*node.factors)
+        case Add():
+            return matrices.plus(*node.terms)
+        case Div():
+            return div(node.top, node.bottom)
+        case Pow() if not names(node) and matrices.is_scalar(node):
+            return Tidier(matrices).factored(node)
+    return node

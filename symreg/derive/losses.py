@@ -3,6 +3,7 @@
 from symreg.algebra.context import Quantity
 from symreg.algebra.moments import Joint, Laws, opened
 from symreg.algebra.shapes import dim_formula, shape_of
+from symreg.algebra.tidy import length
 from symreg.derive.conditioning import Conditioner
 from symreg.derive.gains import derive_law
 from symreg.derive.quadratic import Quadratic
@@ -28,7 +29,7 @@ from symreg.notation.tree import (
 )
 from symreg.problems.gaussian import Loss
 from symreg.problems.questions import LawQuestion
-from symreg.wording import Beyond, Message, say
+from symreg.wording import Beyond, Message, SymregError, say
 
 
 def minimise_loss(loss: Loss, conditioner: Conditioner, results: dict[str, Result]) -> Message | None:
@@ -47,24 +48,32 @@ def minimise_loss(loss: Loss, conditioner: Conditioner, results: dict[str, Resul
     found = quadratic.solve(expand=False)
     results |= {result_key(result.symbol): result for result in found}
     if found and error is not None:
-        solved = {name: Alias(r.symbol, r.formula) for r in found for name in names(r.symbol)}
-        error = substitute(error, solved)
-        spread = conditioner.joint.cov(error, error)
-        value = conditioner.tidier().factored(spread)
-        m, bias = conditioner.m, conditioner.tidier().factored(conditioner.joint.mean(error))
-        least = m.plus(m.trace(value), m.times(m.transposed(bias), bias))
-        lines = [
-            sheet.identity(
-                conditioner.operator("Var", error),
-                conditioner.tidier(*solved.values()).shortest(spread),
-                value,
-                result=True,
-            ),
-            sheet.identity(Alias(penalty.shown, substitute(loss.penalty, solved)), least),
-        ]
-        sheet.step(say("gaussian.error_covariance"), *lines)
-        results["cov"] = Result(call("Var", error), value)
+        results["cov"] = _error_covariance(error, found, penalty, conditioner)
     return quadratic.blocked
+
+
+def _error_covariance(error: Node, found: list[Result], penalty: Alias, conditioner: Conditioner) -> Result:
+    """The solution is spelled out where that simplifies, and keeps its name elsewhere."""
+    sheet, m = conditioner.sheet, conditioner.m
+    solved = {name: Alias(r.symbol, r.formula) for r in found for name in names(r.symbol)}
+    error = substitute(error, solved)
+
+    def forms(moment: Node) -> tuple[Node, Node]:
+        named, spelled = (
+            conditioner.tidier(*solved.values()).shortest(moment),
+            conditioner.tidier().factored(moment),
+        )
+        return named, spelled if length(spelled) <= 2 * length(named) else named
+
+    named, cov = forms(conditioner.joint.cov(error, error))
+    _, bias = forms(conditioner.joint.mean(error))
+    least = m.plus(m.trace(cov), m.times(m.transposed(bias), bias))
+    sheet.step(
+        say("gaussian.error_covariance"),
+        sheet.identity(conditioner.operator("Var", error), named, cov, result=True),
+        sheet.identity(Alias(penalty.shown, substitute(penalty.meaning, solved)), least),
+    )
+    return Result(call("Var", error), cov)
 
 
 def _error_of(penalty: Node) -> Node | None:
@@ -106,6 +115,9 @@ def _best_function(
         raise Beyond(say("gaussian.one_function"), loss.penalty.place)
     (use,) = uses
     (function,), given = loss.unknowns, use.args
+    for argument in given:
+        if not conditioner.joint.is_random(argument):
+            raise SymregError(say("gaussian.not_random", formula=argument), argument.place)
     inside = rewrite(outer.args[0], lambda part: Sym(function) if part == use else None)
     laws, held = _conditional_laws(inside, given, conditioner)
     value = Joint(laws, sheet.context).expectation(inside)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from symreg.algebra.context import SCALAR
 from symreg.algebra.evaluate import can_be_definite
 from symreg.algebra.gradients import attached, derivative, gradient
+from symreg.algebra.ring import NoForm
 from symreg.algebra.shapes import Matrices, identity, is_identity, is_zero, zeros
 from symreg.algebra.signs import is_definite, is_nonnegative
 from symreg.algebra.tidy import Monomial, Tidier, length
@@ -108,15 +109,8 @@ class Quadratic:
                 return self.stop(say("matrices.no_closed_form", unknowns=list(pending)))
             unknown, found = min(options, key=lambda option: length(option[1].left) + length(option[1].right))
             if not all(can_be_definite(side, sheet.context) for side in (found.left, found.right)):
-                return self.stop(
-                    say(
-                        "matrices.not_definite",
-                        matrix=self.m.times(found.left, found.right)
-                        if is_identity(found.right)
-                        else found.right,
-                        unknown=unknown,
-                    )
-                )
+                matrix = found.left if is_identity(found.right) else found.right
+                return self.stop(say("matrices.not_definite", matrix=matrix, unknown=unknown))
             value = self.solution(unknown, found, pending.pop(unknown), solved)
             solved.append((unknown, value, found))
             pending = {
@@ -186,19 +180,18 @@ class Quadratic:
         )
         if earlier:
             sheet.step(say("matrices.substitute", known=earlier[-1][0], unknown=unknown), line)
+        elif self.unknowns[1:]:
+            sheet.step(say("matrices.equation_for", unknown=unknown), line)
         else:
-            sheet.step(
-                say("matrices.equation_for", unknown=unknown)
-                if self.unknowns[1:]
-                else say("matrices.normal_equations"),
-                line,
-            )
+            sheet.step(say("steps.hence" if is_plain else "matrices.normal_equations"), line)
         if is_plain:
             return found.value
         if m.is_scalar(found.left) and is_identity(found.right):
             value = div(found.value, found.left)
         else:
             value = m.times(m.inverse(found.left), found.value, m.inverse(found.right))
+            if found.left in factors(found.value) or found.right in factors(found.value):  # W⁻¹W cancels
+                value = self.tidier().shortest(value)
         sheet.check(m.times(found.left, value, found.right), found.value)
         sheet.step(say("steps.hence"), Line(equation(unknown, value), "equation", True))
         return value
@@ -206,7 +199,7 @@ class Quadratic:
     def minimum(self, body: Node, coefficients: list[Node]) -> None:
         """At the solution the linear terms vanish, and a step away from it adds the quadratic part."""
         sheet = self.sheet
-        conditions = [matrix for matrix in coefficients if not self.is_definite(matrix)]
+        conditions = [matrix for matrix in coefficients if not is_plainly_definite(matrix, self.tidier())]
         if len(self.unknowns) == 1 and self.m.shape(self.unknowns[0])[1] == 1:
             (unknown,) = self.unknowns
             variables = (unknown, self.m.transposed(unknown))
@@ -226,24 +219,6 @@ class Quadratic:
         else:
             sheet.step(say(key, matrices=conditions))
 
-    def is_definite(self, matrix: Node) -> bool:
-        """By its form: terms such as A'PA, and at least one that is λI or positive definite itself."""
-        monomials = self.tidier().monomials(matrix)
-        semidefinite = all(
-            is_nonnegative(s, self.m.context) and self.is_square(chain) for s, chain in monomials
-        )
-        return semidefinite and any(
-            len(chain) < 2 and self.is_never_zero(scalar) for scalar, chain in monomials
-        )
-
-    def is_never_zero(self, scalar: Node) -> bool:
-        return all(self.m.context.is_positive(name) for name in names(scalar))
-
-    def is_square(self, chain: tuple[Node, ...]) -> bool:
-        middle = chain[len(chain) // 2 : (len(chain) + 1) // 2]
-        mirrored = chain == tuple(map(self.m.transposed, reversed(chain)))
-        return mirrored and all(is_definite(part, self.m.context) for part in middle)
-
     def design_of(self, conditions: list[Node]) -> Node | None:
         """The X of X'X or X'WX."""
         chain = factors(conditions[0])
@@ -251,9 +226,28 @@ class Quadratic:
             len(conditions) == 1
             and 1 < len(chain) < 4
             and isinstance(chain[-1], Sym)
-            and self.is_square(chain)
+            and _is_square(chain, self.m)
         )
         return chain[-1] if is_gram else None
+
+
+def is_plainly_definite(matrix: Node, tidier: Tidier) -> bool:
+    """By its form: terms such as A'PA, and at least one that is λI or positive definite itself."""
+    m = tidier.matrices
+    try:
+        monomials = tidier.monomials(matrix)
+    except NoForm:
+        return False
+    semidefinite = all(is_nonnegative(s, m.context) and _is_square(chain, m) for s, chain in monomials)
+    return semidefinite and any(
+        len(chain) < 2 and all(map(m.context.is_positive, names(scalar))) for scalar, chain in monomials
+    )
+
+
+def _is_square(chain: tuple[Node, ...], m: Matrices) -> bool:
+    middle = chain[len(chain) // 2 : (len(chain) + 1) // 2]
+    mirrored = chain == tuple(map(m.transposed, reversed(chain)))
+    return mirrored and all(is_definite(part, m.context) for part in middle)
 
 
 def meaning_once(node: Node) -> Node:

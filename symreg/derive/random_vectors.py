@@ -1,26 +1,33 @@
 """The questions of a problem about random vectors, answered in turn."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 
 from symreg.algebra.moments import opened
 from symreg.algebra.shapes import is_zero
-from symreg.derive.conditioning import Conditioner, Law
+from symreg.algebra.signs import is_nonnegative
+from symreg.derive.conditioning import Conditioner, Law, is_inverse
 from symreg.derive.densities import DensitySteps, density_key
+from symreg.derive.entries import worked_out
 from symreg.derive.gains import derive_law
 from symreg.derive.limits import limit_of
 from symreg.derive.losses import minimise_loss
 from symreg.derive.steps import Conditioning, Line, Result, Solution
 from symreg.derive.worksheet import Worksheet, show_definitions, stated
-from symreg.notation.build import call, equation, terms
+from symreg.notation.build import call, equation, neg, terms
 from symreg.notation.names import Name
 from symreg.notation.tree import (
+    Alias,
     Call,
     Listing,
     Node,
+    Pow,
     Relation,
     Sym,
     names,
+    substitute,
     walk,
 )
 from symreg.problems.gaussian import RandomVectors
@@ -42,16 +49,14 @@ def derive_random_vectors(problem: RandomVectors) -> Solution:
         answers.answer(question)
     if problem.limit:
         answers.take_limit(problem.limit)
-    plans = tuple(answers.plans)
     return Solution(
         sheet.context,
         problem.assumptions,
         tuple(sheet.steps),
         answers.results,
         blocked,
-        None,
-        plans,
-        sheet.named,
+        conditionings=tuple(answers.plans),
+        named=sheet.named,
     )
 
 
@@ -70,28 +75,38 @@ class _Answers:
         if isinstance(question, Node):
             value = self.conditioner.short(opened(question))
             self.sheet.step(say("gaussian.moments"), self.sheet.identity(question, value, result=True))
-            self.results[value_key(question)] = Result(question, value)
+            self.results[value_key(question) + self.suffix([value_key(question)])] = Result(question, value)
         elif inside := self.nonlinear_arguments(question):
             self.results[density_key(question)] = self.by_densities(question, inside)
         else:
-            law = self.law(question)
-            count = sum(key.startswith("mean") for key in self.results)
-            keys = {key: key + f"_{count + 1}" * bool(count) for key in law.results}
-            self.results |= {keys[key]: result for key, result in law.results.items()}
-            self.plans += (
-                [replace(law.plan, keys=(keys["gain"], keys["mean"], keys["cov"]))] if law.plan else []
-            )
+            law = self.law(replace(question, observed=()))
+            law = self.at_observed(question, law) if question.observed else law
+            suffix = self.suffix(law.results)
+            self.results |= {key + suffix: result for key, result in law.results.items()}
+            if law.plan:
+                self.plans.append(replace(law.plan, keys=(f"gain{suffix}", f"mean{suffix}", f"cov{suffix}")))
             if question.density:
                 self.joint.require_gaussian(*question.targets)
+                if is_zero(law.cov):
+                    raise SymregError(
+                        say("gaussian.no_density", target=list(question.targets), mean=law.mean)
+                    )
                 symbol, formula = self.density(question, law).sides
                 self.results[density_key(question)] = Result(symbol, formula)
             self.last = question, law
+
+    def suffix(self, keys: Collection[str]) -> str:
+        """What keeps these results apart from earlier ones: nothing, or `_2`, `_3` and so on."""
+        suffixes = chain([""], (f"_{number}" for number in count(2)))
+        return next(s for s in suffixes if not any(key + s in self.results for key in keys))
 
     def law(self, question: LawQuestion) -> Law:
         key = question.targets, question.given
         if key not in self.laws:
             law = self.laws[key] = derive_law(self.conditioner, question)
-            if question.given or question.density:
+            if is_zero(law.cov):
+                self.sheet.step(say("gaussian.collapses", target=list(question.targets), mean=law.mean))
+            elif question.given or question.density:
                 self.sheet.step(say("gaussian.density"), Line(self.density(question, law), "theorem", True))
             own_laws = all(
                 isinstance(node, Sym) and node.name in self.joint.laws.means for node in key[0] + key[1]
@@ -102,27 +117,41 @@ class _Answers:
                 )
         return self.laws[key]
 
-    def density(self, question: LawQuestion, law: Law) -> Relation:
-        symbol = Call(question.density or Name("f"), question.targets, question.given, question.bar)
-        return equation(
-            symbol,
-            call("N", self.joint.matrices.stacked([[node] for node in question.targets]), law.mean, law.cov),
+    def at_observed(self, question: LawQuestion, law: Law) -> Law:
+        """The law at the observed values, on which only the mean depends."""
+        values = dict(question.observed)
+        put = substitute(law.results["mean"].formula, values)
+        mean = worked_out(put, self.joint.matrices) or put
+        symbol = Call("E", (self.stacked(question.targets),), _conditions(question), question.bar)
+        line = self.sheet.identity(Alias(symbol, put), put, mean, result=True)
+        self.sheet.step(say("gaussian.observed"), line)
+        assert law.plan
+        prior_mean, innovation = (
+            substitute(part, values) for part in (law.plan.prior_mean, law.plan.innovation)
         )
+        plan = replace(law.plan, prior_mean=prior_mean, innovation=innovation)
+        return Law(mean, law.cov, {**law.results, "mean": Result(symbol, mean)}, plan)
+
+    def stacked(self, nodes: Sequence[Node]) -> Node:
+        return self.joint.matrices.stacked([[node] for node in nodes])
+
+    def density(self, question: LawQuestion, law: Law) -> Relation:
+        symbol = Call(question.density or Name("f"), question.targets, _conditions(question), question.bar)
+        return equation(symbol, call("N", self.stacked(question.targets), law.mean, law.cov))
 
     def nonlinear_arguments(self, question: LawQuestion) -> tuple[Node, ...]:
         """The vectors inside nonlinear functions, unless the question conditions on all of them."""
-        stacked = self.joint.matrices.stacked
         with suppress(Beyond):
             for node in question.given:
                 self.joint.unfolded(node)
-            target = stacked([[node] for node in question.targets])
+            target = self.stacked(question.targets)
             if question.given:
-                self.joint.known_part(target, stacked([[node] for node in question.given]))
+                self.joint.known_part(target, self.stacked(question.given))
             else:
                 self.joint.unfolded(target)
             return ()
         asked = question.targets + question.given
-        if not all(isinstance(node, Sym) for node in asked):
+        if question.observed or not all(isinstance(node, Sym) for node in asked):
             raise Beyond(say("gaussian.not_linear", formula=Listing(asked)))
         inside = (
             name
@@ -142,12 +171,17 @@ class _Answers:
     def by_densities(self, question: LawQuestion, inside: tuple[Node, ...]) -> Result:
         """The vectors inside the functions are Gaussian, and so are the others given those."""
         others = tuple(node for node in question.targets + question.given if node not in inside)
-        factors = [LawQuestion(inside, (), question.bar), LawQuestion(others, inside, question.bar)]
+        factors = [
+            replace(question, targets=inside, given=()),
+            replace(question, targets=others, given=inside),
+        ]
         if self.densities is None or self.densities.known != factors:
-            first = self.joint.matrices.stacked([[node] for node in inside])
+            first = self.stacked(inside)
             self.joint.require_gaussian(first)
             prior = Law(self.joint.mean(first), self.joint.cov(first, first), {})
-            laws = [prior, self.law(replace(factors[1], density=question.density))]
+            laws = [prior, self.law(factors[1])]
+            if is_zero(laws[1].cov):
+                raise Beyond(say("gaussian.no_noise", target=list(others)))
             values = [self.density(factor, law).sides[1] for factor, law in zip(factors, laws, strict=True)]
             self.densities = DensitySteps(self.sheet, factors, values)
         return self.densities.answer(question)
@@ -162,14 +196,19 @@ class _Answers:
             self.results[f"{key}_limit"] = Result(result.symbol, value)
         approach = Relation((Sym(limit.name), limit.value or Sym(Name("∞"))), ("→",))
         self.sheet.step(say("gaussian.in_the_limit", limit=approach), *lines)
-        if is_zero(self.results["cov_limit"].formula):
-            self.sheet.step(
-                say(
-                    "gaussian.collapses",
-                    target=list(self.last[0].targets),
-                    mean=self.results["mean_limit"].formula,
-                )
-            )
+        parts = (part for line in lines for part in walk(line.formula, shown=True) if is_inverse(part))
+        self.conditioner.note_inverses(*(part.base for part in parts if isinstance(part, Pow)))
+        mean, cov = (self.results[key].formula for key in ("mean_limit", "cov_limit"))
+        if is_zero(cov):
+            self.sheet.step(say("gaussian.collapses", target=list(self.last[0].targets), mean=mean))
+        elif self.joint.matrices.is_scalar(cov) and is_nonnegative(neg(cov), self.sheet.context):
+            raise SymregError(say("gaussian.invalid", covariance=cov))
+
+
+def _conditions(question: LawQuestion) -> tuple[Node, ...]:
+    """What is given, with its observed values."""
+    equations: dict[Node, Node] = {Sym(name): equation(Sym(name), value) for name, value in question.observed}
+    return tuple(equations.get(node, node) for node in question.given)
 
 
 def value_key(node: Node) -> str:

@@ -1,14 +1,16 @@
 """The Joseph and information forms, for a measurement whose noise is independent of the target."""
 
+from contextlib import suppress
 from itertools import combinations
 
 from symreg.algebra.equality import equal
 from symreg.algebra.moments import Conditional
+from symreg.algebra.ring import NoForm
 from symreg.algebra.shapes import Matrices, identity, is_zero
-from symreg.derive.conditioning import Conditioner
+from symreg.derive.conditioning import Conditioner, is_inverse
 from symreg.derive.steps import Update
 from symreg.notation.build import div, equation, power
-from symreg.notation.tree import Div, Matrix, Node, Sym, Transpose
+from symreg.notation.tree import Alias, Div, Matrix, Node, Sym, Transpose, map_children, names
 from symreg.wording import say
 
 
@@ -73,16 +75,28 @@ def update_forms(
         for weight, value, (_, noise) in zip(weights, measured, blocks, strict=True)
     )
     information = m.plus(_weighted(m, m.inverse(prior), joint.mean(target)), *evidence)
-    candidates = {
-        "cov": m.inverse(precision),
-        "gain": m.times(found.cov, m.stacked([weights])),
-        "mean": m.times(found.cov, information),
-    }
+    weight = m.stacked([weights])
+    gain, mean = (
+        m.times(side, found.cov) if m.is_scalar(target) else m.times(found.cov, side)
+        for side in (_cleared(weight, owner), _cleared(information, owner))
+    )
+    candidates = {"cov": m.inverse(_cleared(precision, owner)), "gain": gain, "mean": mean}
     if not equal(found.cov, candidates["cov"], sheet.context):  # the noise's covariance has no inverse
         return forms
     lines = [sheet.identity(getattr(found, key), form) for key, form in candidates.items()]
-    sheet.step(say("gaussian.information"), *lines)
+    sheet.step(say("gaussian.precisions" if m.is_scalar(target) else "gaussian.information"), *lines)
     return {key: forms[key] | {"information": form} for key, form in candidates.items()}
+
+
+def _cleared(node: Node, owner: Conditioner) -> Node:
+    """Without fractions of fractions: n/σ² for 1/(σ²/n), and α for 1/α⁻¹."""
+    if isinstance(node, Alias):
+        return node
+    node = map_children(node, lambda child: _cleared(child, owner))
+    if isinstance(node, Div) and (is_inverse(node.bottom) or not names(node.bottom)):
+        with suppress(NoForm):
+            return owner.tidier().factored(node)
+    return node
 
 
 def _weighted(m: Matrices, weight: Node, value: Node) -> Node:

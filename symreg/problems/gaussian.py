@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
-from symreg.algebra.context import Context, Quantity
+from symreg.algebra.context import SCALAR, Context, Quantity
 from symreg.algebra.equality import equal
 from symreg.algebra.evaluate import settle
 from symreg.algebra.moments import Joint, Laws
 from symreg.algebra.points import candidates
 from symreg.algebra.shapes import is_zero
 from symreg.algebra.signs import is_definite, is_nonnegative
-from symreg.notation.build import ONE, ZERO, call, equation
+from symreg.notation.build import ONE, ZERO, call, equation, terms
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.tree import (
@@ -37,6 +37,7 @@ from symreg.problems.statements import Statement, listed, moment_of
 from symreg.wording import Message, Place, SymregError, say
 
 _NO_INDEX: frozenset[str] = frozenset()
+_NOISE = ("v", "w", "e", "ε", "η")
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class _Reader(LawReader):
         for statement, function, subjects in moments:
             self.moment(statement, function, subjects)
         self.find_relations()
+        self.check_noise()
         self.complete()
         penalty = without_name(shaping.read(minimised.left)) if minimised else None
         if penalty is not None:
@@ -111,6 +113,8 @@ class _Reader(LawReader):
             over_functions = any(context[name].role == "function" for name in unknowns)
             unevaluated = replace(scope, operators={"E": lambda _: Sym(Name("J", sup="of any function"))})
             loss = Loss(resolve(penalty, unevaluated if over_functions else scope), tuple(unknowns))
+            if Joint(found, context).is_random(loss.penalty):
+                raise SymregError(say("gaussian.random_loss"), penalty.place)
             scope = replace(
                 scope, context=with_positive_weights(context, loss.penalty, {*unknowns, *self.randoms})
             )
@@ -126,7 +130,7 @@ class _Reader(LawReader):
             asked,
             loss,
             limit,
-            (*_dependence(found), *shaping.assumptions(scope)),
+            (*_dependence(found), *_roles(found, scope.context), *shaping.assumptions(scope)),
         )
 
     def unknowns(self, minimised: Statement) -> list[Name]:
@@ -153,8 +157,27 @@ class _Reader(LawReader):
 
     def question(self, text: Place) -> LawQuestion:
         targets, given, bar, density = split_question(text)
-        sides = [tuple(map(self.asked, items)) for items in (targets, given)]
-        return LawQuestion(sides[0], sides[1], bar, density)
+        conditions, observed = [], []
+        for subject, *values in (listed(item, "=") for item in given):
+            conditions.append(condition := self.asked(subject))
+            if values:
+                value = self.shaping.read(values[0])
+                if values[1:] or not isinstance(condition, Sym) or self.random_names(value):
+                    raise SymregError(say("gaussian.observed_value"), values[0])
+                self.shaping.alike(condition, value)
+                observed.append((condition.name, value))
+        return LawQuestion(tuple(map(self.asked, targets)), tuple(conditions), bar, density, tuple(observed))
+
+    def check_noise(self) -> None:
+        """In y = Hx + v with no law for v, a law was forgotten far more likely than v is a constant."""
+        declared = declarations.declared(self.of_kind("known"), _NO_INDEX)
+        for relation in self.relations.values():
+            for term in terms(relation) if len(self.random_names(relation)) == 1 else ():
+                is_noise = isinstance(term, Sym) and term.name.base in _NOISE and not term.name.accents
+                if is_noise and not any(
+                    n in (*self.randoms, *declared, *self.shaping.defined) for n in names(term)
+                ):
+                    raise SymregError(say("gaussian.no_law", name=term), term.place)
 
     def asked(self, text: Place) -> Node:
         tree = parse(text, self.shaping.scope(False).vocabulary)
@@ -198,7 +221,8 @@ def _resolved_question(question: LawQuestion, scope: Scope, joint: Joint) -> Que
     for node, typed_node in zip((*targets, *given), (*question.targets, *question.given), strict=True):
         if not joint.is_random(node) or joint.matrices.shape(node)[1] != 1:
             raise SymregError(say("gaussian.not_random", formula=node), typed_node.place)
-    return replace(question, targets=targets, given=given)
+    observed = tuple((n, resolve(value, scope, scope.context[n].shape)) for n, value in question.observed)
+    return replace(question, targets=targets, given=given, observed=observed)
 
 
 def _limit(name: Node, value: Node | None, scope: Scope) -> Limit:
@@ -220,6 +244,16 @@ def _stated(laws: Laws) -> tuple[Node, ...]:
         equation(call("Cov", Sym(a), Sym(b)), value) for (a, b), value in laws.covariances.items() if a != b
     ]
     return (*found, *(equation(Sym(name), value) for name, value in laws.relations.items()))
+
+
+def _roles(laws: Laws, context: Context) -> list[Message]:
+    """What was inferred and not typed: which vectors are scalars, and which symbols are not random."""
+    used = dict.fromkeys(name for relation in laws.relations.values() for name in names(relation))
+    groups = {
+        "scalar": [name for name in (*laws.means, *laws.relations) if context[name].shape == SCALAR],
+        "known": [name for name in used if context[name].role == "constant"],
+    }
+    return [say(f"gaussian.assume_{key}", items=items) for key, items in groups.items() if items]
 
 
 def _dependence(laws: Laws) -> list[Message]:

@@ -1,17 +1,17 @@
 """Reading the laws, moments and relations of random vectors."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import permutations
 
 from symreg.algebra.context import Quantity
 from symreg.algebra.equality import equal
-from symreg.algebra.moments import Laws
-from symreg.algebra.shapes import Matrices
+from symreg.algebra.moments import Joint, Laws
+from symreg.algebra.shapes import Matrices, is_zero
 from symreg.algebra.tidy import Tidier
 from symreg.notation.build import ONE, ZERO, add, call, mul
-from symreg.notation.names import Name
+from symreg.notation.names import GREEK, Name
 from symreg.notation.tree import Call, Listing, Matrix, Mul, Node, Relation, Sym, Transpose, names
 from symreg.problems import declarations
 from symreg.problems.noise import law_arguments
@@ -24,6 +24,12 @@ from symreg.wording import Place, SymregError, say
 
 _NO_INDEX: frozenset[str] = frozenset()
 OPERATORS: tuple[str | Name, ...] = ("E", "Var", "Cov", "sd", "Corr")
+_STACKED = re.compile(
+    r"(?:\\left)?(?:\\begin\{\w+\}|[(\[])(.*?)(?:\\end\{\w+\}|(?:\\right)?[)\]]).{0,8}", re.DOTALL
+)
+_PLAIN_MOMENT = re.compile(
+    r"(?<![A-Za-z])(Sigma|sigma|mu|[PSCVRQΣσμm]|[A-Z](?=_))(_?)([a-z]{1,2})(?![A-Za-z])"
+)
 
 
 class LawReader:
@@ -37,6 +43,7 @@ class LawReader:
         self.gaussian: list[Name] = []
         self.randoms: list[Name] = []
         self.mirrored: list[tuple[Node, Node]] = []  # blocks of a joint law, above and below the diagonal
+        self.conditions: list[tuple[Name, Name, Place]] = []  # the y and x of each law y | x
 
     def of_kind(self, kind: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind == kind]
@@ -50,11 +57,7 @@ class LawReader:
     def subjects(self, statement: Statement) -> tuple[list[Name], bool]:
         """The vectors that a law is about, and whether it is their joint law."""
         text = split_question(statement.left)[0][0] if any(signs(statement.left, "bar")) else statement.left
-        stacked = re.fullmatch(
-            r"(?:\\left)?(?:\\begin\{\w+\}|[(\[])(.*?)(?:\\end\{\w+\}|(?:\\right)?[)\]]).{0,8}",
-            text.typed,
-            re.S,
-        )
+        stacked = _STACKED.fullmatch(text.typed)
         if not stacked:
             return [self.random(item) for item in listed(text)], False
         items = re.finditer(r"(?:[^,;\\]|\\[A-Za-z]+)+", stacked[1])
@@ -67,9 +70,37 @@ class LawReader:
         self.shaping.quantities.setdefault(name, Quantity())
         return Sym(name)
 
+    def read_moment(self, text: Place, about: Collection[Name]) -> Node:
+        """A moment cannot depend on the vectors that it is about, so `Px` and `P_xy` are names."""
+        for base, underscore, label in _PLAIN_MOMENT.findall(text.typed):
+            if set(label) <= {name.base for name in about}:
+                letter = GREEK.get(base, base)
+                self.constant(
+                    Name(letter, sup=label) if base + underscore == "P" else Name(letter, sub=label)
+                )
+        return self.shaping.read(text)
+
+    def is_random(self, tree: Node) -> bool:
+        if isinstance(tree, Call) and tree.function in OPERATORS:
+            return False
+        return tree.name in self.randoms if isinstance(tree, Sym) else any(map(self.is_random, tree.children))
+
+    def random_names(self, tree: Node) -> list[Name]:
+        """The random vectors in a formula, with those that a relation not yet read makes random."""
+        if not self.shaping.defined.keys().isdisjoint(names(tree)):
+            self.shaping.read_definitions()
+        return [name for name in names(tree) if name in (*self.randoms, *self.dependants(self.is_random))]
+
     def law(self, statement: Statement, subjects: list[Name], is_joint: bool) -> None:
-        mean, variance = map(self.shaping.read, law_arguments(statement))
+        mean, variance = (self.read_moment(text, subjects) for text in law_arguments(statement))
         self.gaussian += subjects
+        if any(signs(statement.left, "bar")):
+            given = [
+                name for text in split_question(statement.left)[1] for name in names(self.shaping.read(text))
+            ]
+            if missing := [name for name in self.random_names(mean) if name not in given]:
+                raise SymregError(say("gaussian.not_conditioned", name=missing[0]), statement.left)
+            self.conditions += [(subject, name, statement.left) for subject in subjects for name in given]
         if is_joint:
             means = (
                 mean.children
@@ -87,10 +118,12 @@ class LawReader:
                     self.set_covariance(subject, subjects[j], variance.rows[k][j], statement.place)
                     self.mirrored += [(variance.rows[k][j], variance.rows[j][k])] if j > k else []
             return
+        if isinstance(mean, Listing) or (isinstance(mean, Matrix) and len(mean.rows) == 1):
+            mean = Matrix(tuple((entry,) for entry in mean.children), place=mean.place)
         for subject in subjects:
-            if any(name in self.randoms or name in self.relations for name in names(mean)):
-                # y | x ~ N(Hx, R) says that y is Hx plus independent noise.
-                noise = self.random(Name("ε", sub=subject.base + subject.sub))
+            if self.random_names(mean):  # y | x ~ N(Hx, R) says that y is Hx plus independent noise
+                self.require_new(subject, statement.place)
+                noise = self.random(_noise_of(subject))
                 self.gaussian.append(noise)
                 self.relate(subject, add(mean, Sym(noise)))
                 subject = noise
@@ -100,7 +133,7 @@ class LawReader:
     def moment(self, statement: Statement, function: str, subjects: list[Name]) -> None:
         if len(subjects) != (1 if function in ("E", "Var") else 2):
             raise SymregError(say("problems.arguments", function=function), statement.left)
-        value = self.shaping.read(statement.right)
+        value = self.read_moment(statement.right, subjects)
         if function == "E":
             self.set_mean(subjects[0], value, statement.place)
         else:
@@ -109,19 +142,29 @@ class LawReader:
             self.correlations.add((subjects[0], subjects[1]))
             self.shaping.alike(ONE, value, *map(Sym, subjects))
 
-    def set_mean(self, name: Name, value: Node, place: Place | None) -> None:
-        if name in self.means or name in self.shaping.defined:
+    def is_related(self, name: Name) -> bool:
+        return name in self.shaping.defined or name in self.relations
+
+    def require_new(self, name: Name, place: Place | None) -> None:
+        if self.is_related(name):
+            raise SymregError(say("gaussian.follows", name=name), place)
+        if name in self.means:
             raise SymregError(say("gaussian.twice", what=call("E", Sym(name))), place)
+
+    def set_mean(self, name: Name, value: Node, place: Place | None) -> None:
+        self.require_new(name, place)
+        if self.random_names(value):
+            raise SymregError(say("gaussian.random_moment"), value.place)
         self.means[name] = value
         self.shaping.alike(Sym(name), value)
 
     def set_covariance(self, one: Name, other: Name, value: Node, place: Place | None) -> None:
         if {(one, other), (other, one)} & self.covariances.keys():
             raise SymregError(say("gaussian.twice", what=call("Cov", Sym(one), Sym(other))), place)
-        if related := next((name for name in (one, other) if name in self.shaping.defined), None):
+        if related := next(filter(self.is_related, (one, other)), None):
             raise SymregError(say("gaussian.follows", name=related), place)
-        if any(name in self.randoms for name in names(value)):
-            raise SymregError(say("gaussian.random_variance"), value.place)
+        if self.random_names(value):
+            raise SymregError(say("gaussian.random_moment"), value.place)
         self.covariances[one, other] = value
         has_matrix = any(name.base.isupper() or name in self.shaping.shaped for name in names(value))
         if one == other and not has_matrix and not isinstance(value, Matrix) and value != ZERO:
@@ -158,13 +201,7 @@ class LawReader:
         """A definition that is built from random vectors is a relation between them."""
         shaping = self.shaping
         shaping.read_definitions()
-
-        def is_random(tree: Node) -> bool:
-            if isinstance(tree, Call) and tree.function in OPERATORS:
-                return False
-            return tree.name in self.randoms if isinstance(tree, Sym) else any(map(is_random, tree.children))
-
-        for name in self.dependants(is_random):
+        for name in self.dependants(self.is_random):
             if not shaping.values[name][0].arguments:
                 del shaping.defined[name]
                 self.relate(name, shaping.values.pop(name)[1])
@@ -204,4 +241,17 @@ class LawReader:
                 raise SymregError(say("gaussian.asymmetric"), lower.place)
         means = {name: value(self.means[name], name) for name in self.randoms if name in self.means}
         relations = {name: value(tree, name) for name, tree in self.relations.items()}
-        return Laws(means, covariances, relations, frozenset(self.gaussian))
+        laws = Laws(means, covariances, relations, frozenset(self.gaussian))
+        self.check_conditions(Joint(laws, context))
+        return laws
+
+    def check_conditions(self, joint: Joint) -> None:
+        """The noise of a conditional law must be independent of what the law is conditioned on."""
+        for subject, given, place in self.conditions:
+            noise = _noise_of(subject) if subject in self.relations else subject
+            if not all(is_zero(joint.cov_of(noise, source)) for source in joint.sources(Sym(given))):
+                raise SymregError(say("gaussian.contradictory_condition", name=subject, given=given), place)
+
+
+def _noise_of(name: Name) -> Name:
+    return Name("ε", sub=name.base + name.sub)

@@ -11,12 +11,16 @@ from symreg.wording import Place, SymregError, say
 
 @dataclass(frozen=True)
 class LawQuestion:
-    """The law of `targets` given others; `density` is the user's letter if it was asked for as f(x | y)."""
+    """The law of `targets` given others; `density` is the user's letter if it was asked for as f(x | y).
+
+    `observed` has the values in a question such as x | y = 3.
+    """
 
     targets: tuple[Node, ...]
     given: tuple[Node, ...] = ()
     bar: str = "|"
     density: Name | None = None
+    observed: tuple[tuple[Name, Node], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,20 @@ DENSITIES = (Name("f"), Name("p"))
 _DENSITY = re.compile(
     r"[\s$]*([fp])(?:_\{[^{}]*\}|_\w)?\s*(?:\\left)?\((.*?)(?:\\right)?\)[\s$.]*", re.DOTALL
 )
+_OBSERVED_MOMENT = re.compile(r"\s*(?:E|Var)\s*[(\[]([^()]+=[^()]+)[)\]]\s*")  # E(x | y = 3)
 
 
 def split_question(text: Place) -> tuple[list[Place], list[Place], str, Name | None]:
     """The targets, what is given, the bar between them, and the letter of a density."""
     density = _DENSITY.fullmatch(text.typed)
-    inside = text.part(*density.span(2)) if density else text
+    moment = _OBSERVED_MOMENT.fullmatch(text.typed)
+    inside = text.part(*density.span(2)) if density else text.part(*moment.span(1)) if moment else text
     letter = Name(density[1]) if density else None
-    bars = list(signs(inside, "bar"))
+    words = re.finditer(r"\s(?:given|при)\s", inside.typed)
+    bars = [*signs(inside, "bar"), *(("|", *word.span()) for word in words)]
     bar = next((found for found in bars if found[0] != "/"), bars[0] if len(bars) == 1 else None)
     if bar is None or (
-        bar[0] == "/" and not re.fullmatch(r"[\s\w\\{},]*[^\W\d][\s\w\\{},]*", inside.typed[bar[2] :])
+        bar[0] == "/" and not re.fullmatch(r"[\s\w\\{},]*[^\W\d][\s\w\\{},]*(?:=.*)?", inside.typed[bar[2] :])
     ):
         return listed(inside), [], "|", letter
     before, after = inside.part(0, bar[1]), inside._replace(start=inside.start + bar[2])

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from symreg.notation.text import text
-from symreg.notation.tree import Matrix, Node, walk
+from symreg.notation.tree import Matrix, Node, names, walk
 from symreg.publish.breaking import Joint, Piece, break_lines
 from symreg.publish.document import Block, Display, Paragraph, Table, column_groups
 
@@ -118,10 +118,13 @@ def _grids(node: Node, room: int) -> dict[str, Picture]:
 def _grid(matrix: Matrix, room: int) -> Picture:
     cells = [[_drawn(text(entry), _grids(entry, room)) for entry in row] for row in matrix.rows]
     widths = [max(columns(cell[0]) for cell in column) for column in zip(*cells, strict=True)]
+    # Numbers line up at the right, and formulas are centred, as in print.
+    padded = _centred if names(matrix, shown=True) else _right
+    gap = _GAP + " " * any(" " in text(entry) for entry in matrix.children)
     rows = [
         line
         for row in cells
-        for line in _beside([[_right(s, w) for s in cell] for cell, w in zip(row, widths, strict=True)], _GAP)
+        for line in _beside([[padded(s, w) for s in cell] for cell, w in zip(row, widths, strict=True)], gap)
     ]
     fences = ["[]"] if len(rows) == 1 else ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
     return [fence[0] + row + fence[1] for row, fence in zip(rows, fences, strict=True)]
@@ -152,6 +155,10 @@ def _beside(pictures: Sequence[Picture], gap: str) -> Picture:
 
 def _right(cell: str, width: int) -> str:
     return " " * (width - columns(cell)) + cell
+
+
+def _centred(cell: str, width: int) -> str:
+    return _right(cell + " " * ((width - columns(cell) + 1) // 2), width)
 
 
 def _table(table: Table, room: int) -> Picture:

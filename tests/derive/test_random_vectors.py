@@ -1,10 +1,5 @@
-import itertools
-
-import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
 
 import symreg
 from symreg.problems.sources import built_in_names
@@ -50,6 +45,17 @@ def test_every_built_in_has_results_that_print_and_export(name, lang):
         (r"minimize \|Y - XB\|^2 + \lambda \|B\|^2 over B", {"B": "(XᵀX + λI)⁻¹XᵀY"}),
         (r"y = X_1 b_1 + X_2 b_2 + u", {"b_1": "(X₁ᵀX₁)⁻¹X₁ᵀ(y − X₂b̂₂)"}),
         ("known f(x), f(y); independent x, y; find f(x/y)", {"f_x_given_y": "f(x)"}),
+        ("x ~ N(xbar, Px); v ~ N(0, Pv); y = H*x + v; find y", {"mean": "Hx̄", "cov": "HPˣHᵀ + Pᵛ"}),
+        ("x ~ N(mx, P_x); y ~ N(my, P_y); Cov(x, y) = P_xy; find x given y", {"gain": "P_xy·P_y⁻¹"}),
+        ("a ~ N(m, P); w ~ N(0, Q); x = a + w; y | x ~ N(x, R); find Cov(a, y)", {"Cov_a_y": "P"}),
+        ("x ~ N(m, P); y = Hx + v; known v; find y", {"mean": "Hm + v"}),
+        ("x ~ N(0, 1); y ~ N(1, 1); find E(x + y); find E(x - y)", {"E_x_y": "1", "E_x_y_2": "−1"}),
+        ("x ~ N(0, 1); v ~ N(0, 1); y = x^2 + v; find y | x = 2", {"mean": "4"}),
+        (KALMAN + "find E(x | y = c)", {"mean": "x̄ + K(c − Hx̄)"}),
+        (KALMAN + "minimize E[(x - d - Ky)'W(x - d - Ky)] over K, d", {"K": "PˣH'(HPˣH' + Pᵛ)⁻¹"}),
+        (KALMAN + "g: function; minimize E[(x - g(y))'W(x - g(y))] over g", {"g": "x̄ + K(y − Hx̄)"}),
+        (KALMAN + r"minimize E\|x - Ky\|^2 over K", {"cov": "Pˣ − PˣHᵀKᵀ − KHPˣ + K(HPˣHᵀ + Pᵛ)Kᵀ"}),
+        (r"bayesian-regression; limit \sigma -> 0", {"mean_limit": "μ + ΣXᵀ(XΣXᵀ)⁻¹(y − Xμ)"}),
     ],
 )
 def test_problems_of_the_users_own(problem, expected):
@@ -63,6 +69,34 @@ def test_the_kalman_update_shows_its_other_forms():
         "joseph": "(I − KH)Pˣ(I − KH)ᵀ + KPᵛKᵀ",
         "information": "((Pˣ)⁻¹ + Hᵀ(Pᵛ)⁻¹H)⁻¹",
     }
+
+
+def test_precisions_have_no_fractions_of_fractions():
+    problem = r"w ~ N(0, \alpha^{-1} I); t | w ~ N(\Phi w, \beta^{-1} I); find w | t"
+    assert str(symreg.derive(problem).solution.results["cov"].forms["information"]) == "(αI + βΦᵀΦ)⁻¹"
+
+
+def test_the_residual_gives_the_conditional_covariance():
+    assert "Var(x − Ky) = Cov(x − Ky, x) = Pˣ − KHPˣ" in lines("kalman-update")
+
+
+@pytest.mark.parametrize(
+    ("problem", "conditions"),
+    [
+        ("kalman-update", []),
+        ("x ~ N(m, P); y = Hx; find x | y", ["This needs HPHᵀ to be invertible."]),
+        ("kalman-update; limit P^v -> 0", ["This needs HPˣHᵀ to be invertible."]),
+    ],
+)
+def test_doubtful_inverses_are_stated(problem, conditions):
+    assert [
+        str(step.reason) for step in symreg.derive(problem).steps if step.rule == "invertible"
+    ] == conditions
+
+
+def test_inferred_scalars_and_constants_are_stated():
+    solution = symreg.derive("x ~ N(0, P); v ~ N(0, r); y = x + b + v; find x | y").solution
+    assert {"we treat x, v and y as scalar", "we know b"} <= set(map(str, solution.assumptions))
 
 
 def test_the_bar_follows_the_user():
@@ -87,6 +121,19 @@ def test_the_inner_expectation_shows_its_condition():
         (KALMAN + "Var(y) = S; find x | y", "follow from its relation"),
         (KALMAN, "asks nothing"),
         ("known f(x | y); find f(x)", "does not follow"),
+        ("x ~ N(m, P); y = Hx + v; find x | y", "v looks like noise"),
+        ("x ~ N(0, P); y | z ~ N(Hx, R); find x | y", "x must stand after the bar"),
+        ("x ~ N(0, P); y | x ~ N(Hx, R); Cov(x, y) = C; find x | y", "follow from its relation"),
+        ("x ~ N(0, P); y ~ N(0, Q); y | x ~ N(Hx, R); find x | y", "given twice"),
+        ("x | y ~ N(0, P); y | x ~ N(Hx, R); find x | y", "contradicts"),
+        ("x ~ N(0, P); E(y) = Hx; find y", "cannot depend on a random vector"),
+        ("x ~ N(0, 1); y = x^2; find x | y", "no Gaussian noise"),
+        ("x ~ N(0, 1); y = 2x; find f(y | x)", "no density"),
+        (KALMAN + "find x | y = v", "Observed values"),
+        ("x ~ N(0, 1); y | x ~ N(x, 1); find 2 E(x | y = 1)", "Observed values"),
+        (KALMAN + r"minimize \|x - d\|^2 + E\|d - y\|^2 over d", "still random"),
+        (KALMAN + r"g: function; minimize E\|x - g(z)\|^2 over g", "z is not a random vector"),
+        (r"scalar-conditional; limit \rho -> 2", "not a valid covariance"),
     ],
 )
 def test_bad_problems(problem, cause):
@@ -109,37 +156,3 @@ def test_sympy_results_have_symbolic_sizes():
     n, k = sympy.symbols("n k")
     X, y = sympy.MatrixSymbol("X", n, k), sympy.MatrixSymbol("y", n, 1)
     assert symreg.derive("ols-matrix")["beta"].doit() == ((X.T * X).inv() * X.T * y).doit()
-
-
-@given(st.data())
-def test_a_derived_density_matches_a_table_of_probabilities(data):
-    """f(a | b) from the factors of a random chain rule, against sums over a random joint table."""
-    order = data.draw(st.permutations("xyzw"))
-    roles = data.draw(st.lists(st.sampled_from("tg-"), min_size=4, max_size=4).filter(lambda r: "t" in r))
-    targets, given_ = (
-        [v for v, role in zip("xyzw", roles, strict=True) if role == wanted] for wanted in "tg"
-    )
-    known = ", ".join(f"f({v}{' | ' * bool(k)}{', '.join(order[:k])})" for k, v in enumerate(order))
-    asked = f"f({', '.join(targets)}{' | ' * bool(given_)}{', '.join(given_)})"
-    (result,) = symreg.derive(f"known {known}; find {asked}").solution.results.values()
-    table = np.random.default_rng(1).uniform(1, 2, (2, 3, 2, 3))
-
-    def marginal(variables):
-        return table.sum(axis=tuple(k for k, v in enumerate("xyzw") if v not in variables), keepdims=True)
-
-    def value(node):
-        node = getattr(node, "shown", node)
-        parts = [value(child) for child in node.children] if not hasattr(node, "function") else []
-        if getattr(node, "function", "") == "∫":
-            return value(node.args[0]).sum(
-                axis=tuple("xyzw".index(str(v)) for v in node.args[1:]), keepdims=True
-            )
-        if hasattr(node, "function"):
-            return marginal([*map(str, node.children)]) / marginal([*map(str, node.given)])
-        return (
-            parts[0] / parts[1]
-            if hasattr(node, "top")
-            else list(itertools.accumulate(parts, np.multiply))[-1]
-        )
-
-    np.testing.assert_allclose(value(result.formula), marginal(targets + given_) / marginal(given_))

@@ -1,5 +1,6 @@
 import pytest
 
+import symreg
 from symreg.notation.build import equation, mul, number, power
 from symreg.notation.tree import Matrix
 from symreg.publish import terminal
@@ -20,3 +21,7 @@ def test_matrices_are_aligned_grids():
     product = mul(power(matrix([1, 0], [10, -1]), -1), matrix([1], [3]))
     written = terminal.write([Display((Formula(equation(product, matrix([1], [7]))),))], 80)
     assert written == "    ⎡ 1   0⎤⁻¹⎡1⎤ = ⎡1⎤\n    ⎣10  −1⎦  ⎣3⎦   ⎣7⎦\n"
+
+
+def test_blocks_are_centred():
+    assert "⎡  x̄   ⎤, ⎡   Pˣ      PˣHᵀ + B⎤" in symreg.derive("correlated-update").text()
