@@ -1,6 +1,8 @@
 """Symbolic derivations for regression and estimation."""
 
 from symreg.api.derivation import Derivation, derive
+from symreg.api.marking import check, verify
+from symreg.marking.verdict import Verdict
 from symreg.wording import SymregError
 
-__all__ = ["Derivation", "SymregError", "derive"]
+__all__ = ["Derivation", "SymregError", "Verdict", "check", "derive", "verify"]

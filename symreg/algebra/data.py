@@ -1,12 +1,11 @@
 """Formulas evaluated on a table of data."""
 
 from collections.abc import Mapping
-from math import inf
 
 from flint import fmpq
 
 from symreg.algebra.context import Context
-from symreg.algebra.evaluate import Evaluator
+from symreg.algebra.evaluate import MAX_WORK, Evaluator
 from symreg.algebra.points import FRIENDLY, Point
 from symreg.algebra.values import Value
 from symreg.notation.names import Name
@@ -47,4 +46,9 @@ class Data(Point):
 
 
 class DataEvaluator(Evaluator):
-    max_terms = inf
+    """The limit on work grows with the table."""
+
+    def __init__(self, data: Data) -> None:
+        super().__init__(data)
+        self.data = data
+        self.max_work = MAX_WORK + 20_000 * len(data)

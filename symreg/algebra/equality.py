@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from symreg.algebra.context import Context
-from symreg.algebra.evaluate import Evaluator, settle
+from symreg.algebra.evaluate import MAX_WORK, Evaluator, settle
 from symreg.algebra.matrix_form import MatrixNormaliser
 from symreg.algebra.normal import restricted
 from symreg.algebra.points import Point, candidates
@@ -116,12 +116,15 @@ class Reference:
         if not proof.holds and (found := self.refute(other, 3)):
             return found
         degree = 0 if proof.holds else sum(_size_degree(node, self.context) for node in (other, self.node))
-        agreed, singular, enough = list[Point](), list[Different](), False
+        agreed, singular, enough, work = list[Point](), list[Different](), False, 0
         # The seed is the formula itself, so no formula can be fitted to its own points.
         points = candidates(self.context, False, str(other))
         for point in islice(points, MAX_WILD_POINTS if degree > WILD_POINTS else 5 * WILD_POINTS):
             for evaluator, value in self._sample(point):
+                work += evaluator.work
                 outcome = self._at(evaluator, value, other)
+                if (work := work + evaluator.work) > 3 * MAX_WORK:
+                    raise TooBig
                 if isinstance(outcome, Different):
                     return self.refute(other, FRIENDLY_POINTS) or outcome
                 if outcome:

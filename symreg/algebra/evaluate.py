@@ -10,7 +10,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from symreg.algebra import values
 from symreg.algebra.context import Context
 from symreg.algebra.points import FRIENDLY, WILD, Point, Spread, candidates
-from symreg.algebra.values import Singular, TooBig, Undefined, Value, bounded, divide, rational
+from symreg.algebra.values import Singular, TooBig, Undefined, Value, divide, rational
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Add,
@@ -31,7 +31,7 @@ from symreg.notation.tree import (
     walk,
 )
 
-MAX_TERMS = 20_000  # summands in one evaluation
+MAX_WORK = 300_000  # in one evaluation; a unit is about one operation on small numbers
 
 Positions = dict[str, int]
 _ZERO = fmpq(0)
@@ -43,13 +43,13 @@ class Evaluator:
     What holds for arbitrary functions holds for these, and it can be tested exactly.
     """
 
-    max_terms: float = MAX_TERMS
+    max_work: float = MAX_WORK
 
     def __init__(self, point: Point, generic: bool = False) -> None:
         self.point = point
         self.generic = generic
         self.known: dict[Any, tuple[Node, Value]] = {}
-        self.terms = 0
+        self.work = 0
 
     def fork(self) -> "Evaluator":
         """An evaluator that starts from what this one has worked out."""
@@ -58,7 +58,7 @@ class Evaluator:
         return other
 
     def __call__(self, node: Node, at: Positions | None = None) -> Value:
-        self.terms = 0
+        self.work = 0
         at = at or {letter: self.point.position(letter) for letter in node.free}
         with ctx.workprec(values.PRECISION):
             return self.value(node, at)
@@ -71,8 +71,26 @@ class Evaluator:
         key = (id(node), *[at[letter] for letter in free]) if free else id(node)
         found = self.known.get(key)
         if found is None:
-            found = self.known[key] = node, bounded(work(node, at))  # holding the node keeps its id taken
+            found = self.known[key] = (
+                node,
+                self.bounded(work(node, at)),
+            )  # holding the node keeps its id taken
         return found[1]
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > self.max_work:
+            raise TooBig
+
+    def bounded(self, value: Value) -> Value:
+        """Charge for a value by its length, since long numbers cost more than their count tells."""
+        if type(value) is fmpq:
+            if (bits := value.height_bits()) > 512:
+                self.spend(bits // 64)
+        elif type(value) is fmpq_mat:
+            bits = max(value[0, 0].height_bits(), value[value.nrows() - 1, value.ncols() - 1].height_bits())
+            self.spend(value.nrows() * value.ncols() * (1 + bits // 256) // 2)
+        return value
 
     def whole(self, node: Node, at: Positions) -> int:
         if type(node) is Index:
@@ -89,31 +107,29 @@ class Evaluator:
         total = self.value(node.terms[0], at)
         for term in node.terms[1:]:
             total = total + self.value(term, at)
-        return bounded(total)
+        return self.bounded(total)
 
     def multiply(self, node: Mul, at: Positions) -> Value:
         total = self.value(node.factors[0], at)
         for factor in node.factors[1:]:
-            total = bounded(values.times(total, self.value(factor, at)))
+            total = self.bounded(values.times(total, self.value(factor, at)))
         return total
 
     def power(self, node: Pow, at: Positions) -> Value:
         base, exponent = self.value(node.base, at), self.value(node.exponent, at)
         if self.generic and not values.is_matrix(base) and (exponent.q != 1 or abs(exponent) > 1000):
             return self.point.function(("power", base, exponent))
-        return values.power(base, exponent)
+        return self.bounded(values.power(base, exponent))
 
     def summation(self, node: Sum, at: Positions) -> Value:
         assert node.upper
         lower, upper, sign = self.whole(node.lower, at), self.whole(node.upper, at), 1
         if upper < lower:  # so that Σ from a to b plus Σ from b + 1 to c is always Σ from a to c
             lower, upper, sign = upper + 1, lower - 1, -1
-        self.terms += upper - lower + 1
-        if self.terms > self.max_terms:
-            raise TooBig
+        self.spend((upper - lower + 1) * node.body.size)
         total, at, body, rule = _ZERO, dict(at), node.body, _RULES[type(node.body)]
         for at[node.index] in range(lower, upper + 1):
-            total = rule(self, body, at) if total is _ZERO else bounded(total + rule(self, body, at))
+            total = rule(self, body, at) if total is _ZERO else self.bounded(total + rule(self, body, at))
         return total if sign > 0 else -total
 
     def transpose(self, node: Transpose, at: Positions) -> Value:

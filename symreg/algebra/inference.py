@@ -104,7 +104,7 @@ class Inference:
             if not isinstance(part, Alias):
                 return None
             if not isinstance(part.meaning, Call) or part.meaning.function != _UNKNOWN:
-                return None if getattr(part.shown, "function", "") in ("abs", "norm") else part
+                return part if isinstance(part.shown, Sym) else None
             dims = [formula_dim(arg) for arg in part.meaning.args]
             if part.shown != ZERO and self.unknowns(dims[0]):
                 raise SymregError(say("matrices.identity_size"), part.place)
@@ -166,6 +166,8 @@ class Inference:
                 raise self.mismatch("matrices.square", node, matrix=head)
             if integer(node.exponent) is None:
                 raise Beyond(say("matrices.power", formula=node), node.place)
+        if isinstance(node, Transpose) and self.is_scalar(shape) and not isinstance(first, Mul):
+            return Alias(node.rebuilt([first]), first, place=node.place), shape
         return node.rebuilt([first, *others]), shape[::-1] if isinstance(node, Transpose) else shape
 
     def scalar(self, node: Node, key: str = "matrices.scalar") -> Node:
@@ -232,4 +234,6 @@ class Inference:
             return Alias(shown, call("sqrt", square), place=node.place), SCALAR
         if not self.unify(*shape):
             raise self.mismatch("matrices.square", node, matrix=found)
+        if self.is_scalar(shape):
+            return Alias(shown, inside, place=node.place), SCALAR
         return Alias(shown, call("det", inside), place=node.place) if function == "abs" else shown, SCALAR

@@ -1,6 +1,7 @@
 """Formulas to SymPy and back. The way back keeps the user's own spelling and order."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -65,7 +66,7 @@ class _Export:
         of = self.expression
         match node:
             case Num():
-                return sympy.Rational(*Fraction(node.digits).as_integer_ratio())
+                return sympy.Rational(*Decimal(node.digits).as_integer_ratio())
             case Index():
                 return sympy.Symbol(node.letter)
             case Sym() if node.index is None:

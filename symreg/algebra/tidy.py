@@ -56,6 +56,7 @@ class Tidier(MatrixNormaliser):
             "zeros",
             "sqrt",
             "δ",
+            "π",
         )
         if node.free or not (is_function or (isinstance(node, Alias) and node in self.held)):
             return super().form(node, at)
@@ -145,6 +146,9 @@ class Tidier(MatrixNormaliser):
 
     def reads_better_negated(self, poly: Poly) -> bool:
         signs = [coefficient > 0 for coefficient in poly.coeffs()]
+        sizes = any(self.ring.keys[slot][0] == "size" for slot in self.ring.slots(poly))
+        if 2 * sum(signs) == len(signs) and not any(poly.monoms()[-1]) and not sizes:  # 1 − ρ², but n − 1
+            return not signs[-1]
         return 2 * sum(signs) < len(signs)
 
     def poly_formula(self, poly: Poly) -> Node:

@@ -1,6 +1,7 @@
 """Exact rationals, and rigorous intervals where a log or a root leaves them."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, zip_longest
@@ -28,22 +29,11 @@ class TooBig(ArithmeticError):
 
 @lru_cache(maxsize=1024)
 def rational(digits: str) -> fmpq:
-    return fmpq(*Fraction(digits).as_integer_ratio())
+    return fmpq(*Decimal(digits).as_integer_ratio())
 
 
 def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
-
-
-def bounded(value: Value) -> Value:
-    if type(value) is fmpq and value.height_bits() > MAX_BITS:
-        raise TooBig
-    if (
-        type(value) is fmpq_mat
-        and max(value[0, 0].height_bits(), value[value.nrows() - 1, 0].height_bits()) > MAX_BITS // 10
-    ):
-        raise TooBig
-    return value
 
 
 def is_matrix(value: Value) -> bool:
@@ -102,10 +92,11 @@ def divide(top: Value, bottom: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if is_matrix(base):
-        if abs(exponent) > 100:
+        longest = max(entry.height_bits() for entry in base.entries()) if type(base) is fmpq_mat else 1
+        if abs(exponent) > 100 or longest * abs(exponent) * base.nrows() > MAX_BITS:
             raise TooBig
         base = inverse(base) if exponent < 0 else base
-        return base if abs(exponent) == 1 else bounded(base ** abs(int(exponent.p)))
+        return base if abs(exponent) == 1 else base ** abs(int(exponent.p))
     if type(exponent) is fmpq and exponent.q == 1:
         bits = base.height_bits() - 1 if type(base) is fmpq else 1
         if bits * abs(exponent.p) > MAX_BITS or abs(exponent.p) > MAX_BITS:

@@ -2,12 +2,13 @@
 
 import click
 
+from symreg.cli.check import check, verify
 from symreg.cli.command import Program
 from symreg.cli.derive import derive
 from symreg.cli.listing import listing
 
 
-@click.group("symreg", cls=Program, commands=[derive, listing], help="cli.about")
+@click.group("symreg", cls=Program, commands=[derive, check, verify, listing], help="cli.about")
 @click.version_option(package_name="symreg", message="%(package)s %(version)s")
 def main() -> None:
     pass

@@ -30,6 +30,18 @@ def problem_source(word: str) -> str | Path:
     return formula(word)
 
 
+def _as_formula(_context: click.Context, _parameter: click.Parameter, word: str | None) -> str | None:
+    return word and formula(word)
+
+
+def text_argument(name: str) -> Callable[[Function], Function]:
+    return click.argument(name, callback=_as_formula)
+
+
+def text_option(*names: str, metavar: str) -> Callable[[Function], Function]:
+    return click.option(*names, metavar=metavar, callback=_as_formula)
+
+
 def formats(*names: str) -> Callable[[Function], Function]:
     return click.option("--format", "form", type=click.Choice(names))
 
@@ -38,4 +50,7 @@ problem = click.argument("problem", callback=lambda _context, _parameter, word: 
 data = click.option("--data", type=FILE, metavar="FILE")
 method = click.option("--method", metavar="M")
 lang = click.option("--lang", type=click.Choice(LANGUAGES), default=LANGUAGES[0])
+given = click.option(
+    "--given", metavar="STATEMENTS", default="", callback=lambda _c, _p, word: problem_source(word)
+)
 output = click.option("-o", "--output", type=FILE, metavar="FILE")

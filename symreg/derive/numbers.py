@@ -7,8 +7,8 @@ from fractions import Fraction
 from flint import fmpq
 
 from symreg.algebra.values import Value, fraction
-from symreg.notation.build import signed
-from symreg.notation.tree import Alias, Div, Node, Num, look, walk
+from symreg.notation.build import number, signed
+from symreg.notation.tree import Alias, Node, Num, look, walk
 
 SHORT = 10**9  # a fraction with a longer numerator or denominator is shown rounded
 DIGITS = 6
@@ -31,8 +31,7 @@ def rounded(value: Fraction, digits: int = DIGITS) -> Node:
 
 def written(value: Fraction, decimals: bool) -> Node:
     """The number; if it has to be rounded, an alias that still computes with all of it."""
-    top, bottom = (Num(str(fmpq(part))) for part in (abs(value.numerator), value.denominator))
-    whole: Node = top if value.denominator == 1 else Div(top, bottom)
+    whole = number(abs(value))
     if decimals and 10**12 % value.denominator == 0 and abs(value.numerator) < SHORT**2:
         decimal = Decimal(abs(value.numerator)) / value.denominator
         if len(decimal.as_tuple().digits) <= 12:

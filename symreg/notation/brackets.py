@@ -1,5 +1,7 @@
 """The part of the parser that reads brackets, bars and matrices."""
 
+import re
+
 from symreg.notation.cursor import Cursor
 from symreg.notation.tokens import Token
 from symreg.notation.tree import (
@@ -7,7 +9,9 @@ from symreg.notation.tree import (
     Div,
     Listing,
     Matrix,
+    Mul,
     Node,
+    Transpose,
 )
 from symreg.wording import SymregError, say
 
@@ -29,9 +33,17 @@ class BracketReader(Cursor):
         self.fence, self.slash_conditions = outer
         items, place = tuple(rows[0]), self.since(first)
         if first.value == "[" and len(rows) + len(items) > 2:
+            if len(rows) == 1 and all(
+                item.place and re.fullmatch(r"\[[^][]*\]", item.place.typed) for item in items
+            ):
+                rows = [
+                    list(item.children if isinstance(item, Matrix) else (item,)) for item in items
+                ]  # [[1, 2], [3, 4]]
             return self.matrix(rows, first)
-        if first.value in ("|", "‖", "⟨"):
-            return Call({"|": "abs", "‖": "norm", "⟨": "crossprod"}[first.value], items, place=place)
+        if first.value == "⟨" and len(items) == 2:
+            return Mul((Transpose(items[0]), items[1]), place=place)
+        if first.value in ("|", "‖"):
+            return Call("abs" if first.value == "|" else "norm", items, place=place)
         if len(items) > 1:
             return Listing(items, True, place=place)
         items[0].__dict__["place"] = place  # the node is new, and its brackets are part of its place

@@ -1,5 +1,6 @@
 """Constructors that keep a formula tidy (no 1·x, no + −, no + 0) and never reorder it."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 from symreg.notation.tree import (
@@ -24,8 +25,10 @@ MINUS_ONE = Neg(ONE)
 
 
 def number(value: int | Fraction) -> Node:
-    top = Num(str(abs(value.numerator)))
-    size = top if value.denominator == 1 else Div(top, Num(str(value.denominator)))
+    top, bottom = (
+        Num(f"{Decimal(part):f}") for part in (abs(value.numerator), value.denominator)
+    )  # any length
+    size = top if value.denominator == 1 else Div(top, bottom)
     return Neg(size) if value < 0 else size
 
 
@@ -34,7 +37,8 @@ def integer(node: Node) -> int | None:
     if isinstance(node, Neg):
         inner = integer(node.operand)
         return None if inner is None else -inner
-    return int(node.digits) if isinstance(node, Num) and node.digits.isdigit() else None
+    is_whole = isinstance(node, Num) and len(node.digits) < 2000 and node.digits.isdigit()
+    return int(node.digits) if is_whole else None  # type: ignore[attr-defined]
 
 
 def terms(node: Node) -> tuple[Node, ...]:

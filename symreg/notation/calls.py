@@ -1,9 +1,10 @@
 """The part of the parser that reads a function and its arguments."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from symreg.notation import spelling
-from symreg.notation.build import ONE, integer
+from symreg.notation.build import MINUS_ONE, ONE, integer
 from symreg.notation.names import Name
 from symreg.notation.operators import summation
 from symreg.notation.products import Opener, product
@@ -13,11 +14,30 @@ from symreg.notation.tree import (
     Add,
     Call,
     Div,
+    Mul,
     Node,
     Num,
     Pow,
+    Sym,
+    Transpose,
 )
 from symreg.wording import SymregError, say
+
+# Functions that spell an operator, by name and number of arguments.
+_OPERATORS: dict[str, dict[int, Callable[..., Node]]] = {
+    "transpose": {1: Transpose},
+    "inv": {1: lambda a: Pow(a, MINUS_ONE), 2: lambda a, b: Mul((Pow(a, MINUS_ONE, place=a.place), b))},
+    "crossprod": {1: lambda a: Mul((Transpose(a), a)), 2: lambda a, b: Mul((Transpose(a), b))},
+    "tcrossprod": {1: lambda a: Mul((a, Transpose(a))), 2: lambda a, b: Mul((a, Transpose(b)))},
+    "pow": {2: Pow},
+}
+
+
+def _as_operator(call: Call) -> Node:
+    rule = _OPERATORS[str(call.function)].get(len(call.args))
+    if rule is None:
+        raise SymregError(say("problems.arguments", function=call.function), call.place)
+    return replace(rule(*call.args), place=call.place)
 
 
 class CallReader(SymbolReader):
@@ -35,6 +55,8 @@ class CallReader(SymbolReader):
             call = Call(function, (self.maybe_longer(self.operand()),), place=self.since(first))
         else:
             raise self.error("notation.no_argument", first)
+        if function in _OPERATORS and power is None:
+            return _as_operator(call)
         if base and function == "log" and base != "e":
             call = replace(call, args=(*call.args, self.position(base, self.since(first))))
         if power is not None and (integer(power) or 0) < 1:
@@ -53,7 +75,7 @@ class CallReader(SymbolReader):
     def reaching_expectation(self, call: Call, first: Token) -> Call:
         """E(x − μ)² and E(x − μ)(x − μ)ᵀ are expectations of the whole product."""
         parts = [self.scripted(call.args[0], first)]
-        while self.token[:2] == ("open", "("):
+        while self.token[:2] == ("open", "(") or (isinstance(parts[0], Transpose) and self.starts_factor()):
             parts.append(self.operand())
         return Call("E", (product(parts),), place=self.since(first))
 
@@ -106,13 +128,11 @@ class CallReader(SymbolReader):
         return False
 
     def read_root(self, first: Token) -> Node:
-        degree = self.argument() if self.token[:2] == ("open", "[") and first.end - first.start > 1 else None
-        if self.token.kind == "open":
-            inside = self.argument()
-        else:
-            inside = self.operand()
-            if first.end - first.start == 1 and not isinstance(inside, Num):  # √ab
-                inside = self.maybe_longer(inside)
+        is_command = first.end - first.start > 1
+        degree = self.argument() if self.token[:2] == ("open", "[") and is_command else None
+        inside = self.argument() if self.token.kind in ("open", "number") else self.operand()
+        if not is_command and isinstance(inside, Sym) and self.peek(-1).kind != "close":  # √ab
+            inside = self.maybe_longer(inside)
         if degree is None:
             return Call("sqrt", (inside,), place=self.since(first))
         return Pow(inside, Div(ONE, degree), place=self.since(first))

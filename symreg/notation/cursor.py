@@ -52,8 +52,8 @@ class Cursor(ABC):
         kind = self.token.kind
         return self.error("notation.ends_early" if kind == "end" else "notation.unexpected", self.token)
 
-    def choose(self, place: Place) -> bool:
-        self.forks.append(place)
+    def choose(self, place: Place | None) -> bool:
+        self.forks.append(place or self.source)
         return len(self.forks) <= len(self.choices) and self.choices[len(self.forks) - 1]
 
     def deeper(self) -> None:

@@ -111,9 +111,11 @@ class _Parser(BracketReader, CallReader):
                 self.take()
                 items.append(Item(kind, self.signed_factor()))
             elif kind == "matmul" and isinstance(left := items[-1].part, Node):  # it binds tighter than /
-                first = self.take()
+                self.take()
                 self.deeper()
-                items[-1] = Item(items[-1].sign, Call("%*%", (left, self.operand()), place=self.since(first)))
+                items[-1] = Item(
+                    items[-1].sign, Product(items, self.vocabulary, self.choose).matmul(left, self.operand())
+                )
             elif self.starts_factor() or (waiting and kind in ("-", "bar")):
                 if kind in ("number", "frac") and isinstance(items[-1].part, Num) and self.at_number():
                     raise self.error("notation.adjacent_numbers", self.token)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from symreg.notation.tree import Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym
+from symreg.notation.tree import Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym, Transpose, walk
 from symreg.notation.vocabulary import Vocabulary
 from symreg.wording import Place, SymregError, say
 
@@ -29,7 +29,9 @@ class Item(NamedTuple):
 class Product:
     """Groups the items of a term. `choose` settles a place with two readings: True is the second."""
 
-    def __init__(self, items: list[Item], vocabulary: Vocabulary, choose: Callable[[Place], bool]) -> None:
+    def __init__(
+        self, items: list[Item], vocabulary: Vocabulary, choose: Callable[[Place | None], bool]
+    ) -> None:
         self.items = items
         self.vocabulary = vocabulary
         self.choose = choose
@@ -105,6 +107,14 @@ class Product:
             return node.free if node.function in ("Cov", "Var") else frozenset()
         return frozenset[str]().union(*map(self.carried, node.children))
 
+    def matmul(self, left: Node, right: Node) -> Node:
+        """R's %*%, which of two columns is their dot product."""
+        *before, last = left.factors if isinstance(left, Mul) and _is_row(left.factors[-1]) else (left,)
+        is_dot = not any(map(_is_row, walk(last))) and all(
+            ANY_INDEX in self.carried(side) for side in (last, right)
+        )
+        return Mul((*before, Transpose(last) if is_dot else last, right), place=_place(left, right))
+
     def multiplied(self, parts: list[tuple[str, Node]]) -> Node:
         factors = [parts[0][1]]
         at = 1
@@ -128,11 +138,14 @@ def product(factors: list[Node]) -> Node:
     return factors[0] if len(factors) == 1 else Mul(tuple(factors), place=_place(factors[0], factors[-1]))
 
 
+def _is_row(node: Node) -> bool:
+    return isinstance(node, Transpose)
+
+
 def _is_sum(node: Node) -> bool:
     return isinstance(node.base if isinstance(node, Pow) else node, Sum)
 
 
-def _place(first: Node, last: Node | None = None) -> Place:
+def _place(first: Node, last: Node | None = None) -> Place | None:
     start, end = first.place, (last or first).place
-    assert start and end
-    return Place(start.text, start.start, end.end, start.file)
+    return Place(start.text, start.start, end.end, start.file) if start and end else None

@@ -86,7 +86,11 @@ SIGNS: dict[str, tuple[str, str]] = {
     **_each("nabla", nabla=r"∇ \nabla"),
     **_each("row", row=r"\\ \cr"),
     **_each("function", E=r"\E 𝔼", N="𝒩"),
-    **{f"\\{word}": ("function", function) for word, function in FUNCTIONS.items() if word != "sum"},
+    **{
+        f"\\{word}": ("function", function)
+        for word, function in FUNCTIONS.items()
+        if word not in ("sum", "sqrt")
+    },
 }
 SIGNS.pop(r"\dot")
 
@@ -122,6 +126,7 @@ def script_text(typed: str) -> str:
         return value if kind == "relation" else GREEK_SPELLINGS.get(word) or _IN_SCRIPTS.get(word, match[0])
 
     text = re.sub(r"[{}\s]", "", re.sub(r"\\(?:[A-Za-z]+|[,;! ])", command, typed)).replace("−", "-")
+    text = re.sub(r"(?![0-9])[\d²³¹⁰-⁹₀-₉①-⓿]", "?", text)  # no reader of a script takes these for digits
     text = re.sub(r"\\(?:wide)?(hat|bar|tilde)(\w)", lambda match: match[2] + COMBINING[match[1]], text)
     latin = text.translate(LATIN).translate(GREEK_VARIANTS)
     is_word = text in TRANSPOSES or text == "МНК" or re.search("[А-яЁё]", latin)

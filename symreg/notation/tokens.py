@@ -54,8 +54,24 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
     tokens = lexer.tokens
     while tokens and tokens[-1].kind != "name" and text[tokens[-1].start : tokens[-1].end] in (".", ",", ";"):
         tokens.pop()
+    if "d" in text and "/" in text and "d" not in vocabulary.bases:
+        _mark_differentials(tokens)
     end = tokens[-1].end if tokens else 0
     return [*tokens, Token("end", None, end, end + 1)]
+
+
+def _mark_differentials(tokens: list[Token]) -> None:
+    """Each d of dQ/dβ is a ∂."""
+    top, level = None, 0
+    for at, token in enumerate(tokens):
+        level += (token.kind == "open") - (token.kind == "close")
+        if token[:2] == ("name", Name("d")):
+            if top is not None and top[1] == level and tokens[at - 1].kind == "/":
+                for position in (top[0], at):
+                    tokens[position] = tokens[position]._replace(kind="partial")
+            top = at, level
+        elif top is not None and level <= top[1] and token.kind in ("+", "-", "*", "relation"):
+            top = None
 
 
 class _Lexer:

@@ -34,6 +34,15 @@ class Node:
             found = self.__dict__["_free"] = self._free_indices()
         return found
 
+    @property
+    def size(self) -> int:
+        """The number of nodes, counting a sum or an alias as one."""
+        found: int | None = self.__dict__.get("_size")
+        if found is None:
+            inside = () if isinstance(self, Sum | Alias) else self.children
+            found = self.__dict__["_size"] = 1 + sum(child.size for child in inside)
+        return found
+
     def _free_indices(self) -> frozenset[str]:
         found = _CLOSED
         for child in self.children:
@@ -335,6 +344,17 @@ def reindex(node: Node, letter: str, position: Node) -> Node:
             part = replace(part, body=reindex(part.body, part.index, Index(fresh)), index=fresh)
             return map_children(part, lambda child: reindex(child, letter, position))
         return None
+
+    return rewrite(node, rule)
+
+
+def with_column(node: Node, symbol: Sym, value: Node) -> Node:
+    """Put a formula in place of every observation of a column, as `value` is in place of `symbol`."""
+
+    def rule(part: Node) -> Node | None:
+        if not isinstance(part, Sym) or part.name != symbol.name:
+            return None
+        return reindex(value, min(symbol.free), part.index) if part.index and symbol.free else value
 
     return rewrite(node, rule)
 

@@ -67,7 +67,7 @@ def declared(statements: Iterable[Statement], indices: frozenset[str]) -> dict[N
     for statement in statements:
         if statement.kind in ("declaration", "known"):
             for item in listed(statement.left):
-                named = head(item, indices)
+                named = head(item, frozenset() if _SHAPE.search(statement.right.typed) else indices)
                 quantity = found.get(named.name) or Quantity(column=bool(named.index))
                 found[named.name] = (
                     quantity if statement.kind == "known" else _described(quantity, statement.right)
@@ -144,14 +144,21 @@ def in_order(values: Mapping[Name, tuple[Head, Node]]) -> list[Name]:
 def with_definitions(scope: Scope, values: Mapping[Name, tuple[Head, Node]]) -> Scope:
     """Resolve definitions, given as read."""
     for name in in_order(values):
-        named, typed = values[name]
-        value = resolve(typed, replace(scope, index=named.index or scope.index))
-        index = named.index or (scope.index if value.free == {scope.index} and not typed.free else "")
-        if value.free - {index}:
-            raise SymregError(say("problems.loose_index", letter=min(value.free - {index})), named.place)
-        value = call("sqrt", value) if named.squared else value
-        scope = scope.defining({name: Definition(value, index, named.arguments)})
+        scope = scope.defining({name: defined_as(*values[name], scope)})
     return scope
+
+
+def defined_as(named: Head, typed: Node, scope: Scope) -> Definition:
+    if isinstance(typed, Relation | Listing):
+        raise SymregError(say("problems.inner_relation"), typed.place)
+    arguments = {name: Quantity() for name in named.arguments if not scope.knows(name)}
+    value = resolve(
+        typed, replace(scope, index=named.index or scope.index, context=scope.context.extended(arguments))
+    )
+    index = named.index or (scope.index if value.free == {scope.index} and not typed.free else "")
+    if value.free - {index}:
+        raise SymregError(say("problems.loose_index", letter=min(value.free - {index})), named.place)
+    return Definition(call("sqrt", value) if named.squared else value, index, named.arguments)
 
 
 def _mentioned(node: Node) -> set[Name]:

@@ -24,9 +24,11 @@ def law_arguments(statement: Statement) -> tuple[Place, Place]:
     text = statement.right.typed
     closing = re.search(r"(?:\\right)?\)[\s$.]*(?:,?\s*i\.?i\.?d\.?)?$", text)
     arguments = listed(statement.right.part(text.index("(") + 1, closing.start()), ",;") if closing else []
-    if len(arguments) != 2:
+    if len(arguments) != 2 + (
+        statement.place.text[statement.left.end] == ")"
+    ):  # a density names its variable first
         raise SymregError(say("gaussian.law"), statement.right)
-    return arguments[0], arguments[1]
+    return arguments[-2], arguments[-1]
 
 
 def noise_variance(

@@ -36,7 +36,10 @@ _EXPECTATION = re.compile(
 
 
 def read_problem(source: str | Path, table: Table | None = None, method: str | None = None) -> Problem:
-    found = statements(problem_text(source))
+    return problem_of(statements(problem_text(source)), table, method)
+
+
+def problem_of(found: Sequence[Statement], table: Table | None = None, method: str | None = None) -> Problem:
     if is_density_problem(found):
         return read_densities(found)
     if is_about_random_vectors(found):

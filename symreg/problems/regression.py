@@ -22,7 +22,20 @@ from symreg.notation.build import (
     unsigned,
 )
 from symreg.notation.names import Name
-from symreg.notation.tree import Div, Index, Node, Pow, Relation, Sum, Sym, names, substitute, walk
+from symreg.notation.tree import (
+    Div,
+    Index,
+    Listing,
+    Matrix,
+    Node,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    names,
+    substitute,
+    walk,
+)
 from symreg.problems import declarations
 from symreg.problems.noise import NoiseVariance
 from symreg.problems.penalties import pieces
@@ -76,6 +89,11 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     else:
         assert model
         penalty = _over_observations(Pow(model.residual, TWO), scope)
+    if unfit := next((part for part in walk(penalty) if isinstance(part, Matrix | Relation | Listing)), None):
+        raise SymregError(
+            say("problems.matrix_in_sum" if isinstance(unfit, Matrix) else "problems.inner_relation"),
+            unfit.place,
+        )
     for name, estimate in hats.items():
         if estimate.name not in names(penalty):
             raise SymregError(say("problems.unused_parameter", name=name), roles.places.get(name))

@@ -9,7 +9,7 @@ from symreg.algebra.context import Shape
 from symreg.algebra.gradients import derivative
 from symreg.algebra.inference import typed
 from symreg.algebra.shapes import MAX_SIZE, identity
-from symreg.notation.build import MINUS_ONE, ONE, TWO, call, integer, mean, unindexed
+from symreg.notation.build import ONE, TWO, call, integer, mean, unindexed
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.products import product
@@ -27,12 +27,14 @@ from symreg.notation.tree import (
     Node,
     Num,
     Pow,
+    Relation,
     Sum,
     Sym,
     Transpose,
     look,
     map_children,
     meaning,
+    names,
     reindex,
     substitute,
 )
@@ -51,7 +53,12 @@ def read_formula(source: str | Place, scope: Scope) -> Node:
 
 def resolve(node: Node, scope: Scope, expected: Shape | None = None) -> Node:
     """`expected` sizes a lone I or 0."""
-    return Resolver(scope).sealed(node, expected)
+    resolver = Resolver(scope)
+    if isinstance(node, Listing) and not node.bracketed:
+        return map_children(node, lambda item: resolve(item, scope))
+    return resolver.checked(
+        resolver.inside(node) if isinstance(node, Relation) else resolver.visit(node), expected
+    )
 
 
 class Resolver:
@@ -61,9 +68,9 @@ class Resolver:
         self.bound: frozenset[str] = frozenset()
         self.has_matrices = scope.context.has_matrices
 
-    def sealed(self, node: Node, expected: Shape | None = None) -> Node:
+    def sealed(self, node: Node) -> Node:
         """Resolved, and with its shapes checked."""
-        return self.checked(self.visit(node), expected)
+        return self.checked(self.visit(node))
 
     def checked(self, node: Node, expected: Shape | None = None) -> Node:
         return (
@@ -114,7 +121,10 @@ class Resolver:
             base = name.without("bar")
             base = base._replace(sub="") if base.sub == scope.size.base else base  # x̄ₙ
             if scope.is_column(scope.synonyms.get(base, base)):
-                return self.mean(Sym(base, place=node.place))
+                if index is None or isinstance(index, Index) or index == scope.n:
+                    return self.mean(Sym(base, place=node.place))
+                first = self.summation(Sum(Sym(base), "", ONE, node.index))  # x̄ₙ₊₁ is the mean of that many
+                return Alias(node, Div(first, index), place=node.place)
         if name in scope.sample_names:
             columns = [self.under(scope.index, Sym(column)) for column in scope.sample_names[name]]
             return Alias(node, sample.named(name.base, columns, scope.index, scope.n), place=node.place)
@@ -141,7 +151,7 @@ class Resolver:
     def unknown(self, node: Sym) -> SymregError:
         if self.scope.open:
             return Beyond(say("problems.double_index", name=node), node.place)
-        known = [*self.scope.context.quantities, *self.scope.definitions]
+        known = list({**self.scope.context.quantities, **self.scope.definitions})
         spelled = {name.identifier.lower(): name for name in reversed(known)}
         nearest = difflib.get_close_matches(node.name.identifier.lower(), spelled, 1, 0.6)
         if nearest:
@@ -161,7 +171,7 @@ class Resolver:
         row: int | None = None
         for before, factor in pairwise((ONE, *node.factors)):
             self.refuse_hidden_function(before, factor)
-            operand = _untransposed(factor)
+            operand = factor.operand if isinstance(factor, Transpose) else None
             if operand is not None and self.is_columnar(operand):
                 if row is not None:
                     break
@@ -207,15 +217,23 @@ class Resolver:
 
     def summation(self, node: Sum) -> Node:
         letter = node.index or self.letter_of(node.body)
-        upper = self.scope.n if node.upper is None else self.visit(node.upper)
+        upper = self.length(node.body) if node.upper is None else self.visit(node.upper)
         return Sum(self.under(letter, node.body), letter, self.visit(node.lower), upper, place=node.place)
+
+    def length(self, column: Node) -> Node:
+        lengths = self.scope.lengths
+        return (
+            next((Sym(lengths[name]) for name in names(column) if name in lengths), self.scope.n)
+            if lengths
+            else self.scope.n
+        )
 
     def mean(self, body: Node) -> Node:
         letter = self.letter_of(body)
         value = self.under(letter, body)
         if letter not in value.free:
             raise SymregError(say("problems.mean_of_constant", formula=body), body.place)
-        return mean(value, letter, self.scope.n)
+        return mean(value, letter, self.length(value))
 
     def derivative(self, node: Derivative) -> Node:
         shown = map_children(node, self.sealed)
@@ -251,7 +269,9 @@ class Resolver:
 
     def operator(self, node: Call) -> Node:
         """E, Var and the like, by the rules of the problem's own laws."""
-        shown = map_children(node, self.sealed)
+        shown = map_children(
+            node, lambda part: resolve(part, self.scope) if part in node.given else self.sealed(part)
+        )
         function = Name(node.function.base) if isinstance(node.function, Name) else node.function
         if not self.scope.has_shapes:
             return shown
@@ -278,12 +298,6 @@ class Resolver:
         shown = sample.shown(str(node.function), columns, self.running)
         return Alias(shown, sample.statistic(str(node.function), columns, self.running, self.scope.n))
 
-    def inner_product(self, node: Call) -> Node | None:
-        left, right = node.args[0], node.args[-1]
-        if node.function == "%*%" and not (self.is_columnar(left) and self.is_columnar(right)):
-            return self.visit(Mul((left, right), place=node.place))
-        return self.visit(Mul((Transpose(left), right), place=node.place)) if len(node.args) < 3 else None
-
     def norm(self, node: Call) -> Node | None:
         if len(node.args) > 1:
             return None
@@ -292,11 +306,6 @@ class Resolver:
         inside = self.visit(node.args[0])
         return Alias(call("norm", unindexed(inside, self.running)), call("sqrt", self.dot(Pow(inside, TWO))))
 
-    def listing(self, node: Listing) -> Node:
-        if node.bracketed:
-            raise SymregError(say("problems.list"), node.place)
-        return map_children(node, self.sealed)
-
     def pairs(self, node: Call) -> Node:
         """Σ_{j≠i} is a single sum where i is already running, and a double one elsewhere."""
         outer = node.args[0]
@@ -304,22 +313,15 @@ class Resolver:
         return self.visit(outer.body if outer.index in self.bound else outer)
 
 
-def _untransposed(node: Node) -> Node | None:
-    is_call = isinstance(node, Call) and node.function == "transpose" and len(node.args) == 1
-    return node.children[0] if is_call or isinstance(node, Transpose) else None
+def _refusal(key: str) -> Callable[[Resolver, Node], Node]:
+    def refuse(_: Resolver, node: Node) -> Node:
+        raise SymregError(say(key), node.place)
 
-
-def _refuse_dots(_: Resolver, node: Node) -> Node:
-    raise SymregError(say("problems.dots"), node.place)
+    return refuse
 
 
 def _one_argument(rule: Callable[[Resolver, Node], Node]) -> Callable[[Resolver, Call], Node | None]:
     return lambda self, node: rule(self, node.args[0]) if len(node.args) == 1 else None
-
-
-def _inverse(self: Resolver, node: Call) -> Node | None:
-    inverse = Pow(node.args[0], MINUS_ONE, place=node.place)
-    return self.visit(product([inverse, *node.args[1:]])) if len(node.args) < 3 else None
 
 
 _RULES: dict[type, Callable[[Resolver, Any], Node]] = {
@@ -333,25 +335,19 @@ _RULES: dict[type, Callable[[Resolver, Any], Node]] = {
     Sum: Resolver.summation,
     Call: Resolver.call,
     Derivative: Resolver.derivative,
-    Dots: _refuse_dots,
+    Dots: _refusal("problems.dots"),
     Matrix: Resolver.matrix,
-    Listing: Resolver.listing,
+    Listing: _refusal("problems.list"),
+    Relation: _refusal("problems.inner_relation"),
 }
 _CALLS: dict[str, Callable[[Resolver, Call], Node | None]] = {
     **dict.fromkeys(("log", "log2", "log10"), Resolver.logarithm),
     **dict.fromkeys(("mean", "bar"), _one_argument(Resolver.mean)),
     **dict.fromkeys(("E", "Cov", "Var", "sd", "Corr"), Resolver.statistic),
-    **dict.fromkeys(("crossprod", "%*%"), Resolver.inner_product),
     **dict.fromkeys(("tr", "det"), lambda self, node: None if node.args[1:] else self.matrix(node)),
     **dict.fromkeys(("∫", "N"), Resolver.operator),
     "identity": Resolver.sized_identity,
-    "tcrossprod": lambda self, node: self.visit(
-        Mul((node.args[0], Transpose(node.args[-1])), place=node.place)
-    ),
     "norm": Resolver.norm,
     "pairs": Resolver.pairs,
-    "inv": _inverse,
-    "transpose": _one_argument(lambda self, arg: self.visit(Transpose(arg, place=arg.place))),
-    "pow": lambda self, node: self.visit(Pow(*node.args, place=node.place)) if len(node.args) == 2 else None,
     "length": lambda self, node: self.scope.n if self.is_columnar(node.args[0]) else None,
 }

@@ -15,7 +15,7 @@ from symreg.problems import declarations
 from symreg.problems.declarations import Head
 from symreg.problems.formulas import read_r_formula
 from symreg.problems.noise import NOISE
-from symreg.problems.scope import Scope
+from symreg.problems.scope import Scope, column_lengths
 from symreg.problems.statements import Statement, listed
 from symreg.tables import Table
 from symreg.wording import Place, SymregError, say
@@ -44,9 +44,9 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     headings = {
         heading: column_name(heading) for heading in (table.names if table else ()) if heading.strip()
     }
-    index, sizes, indexed = _running_index(statements, model, penalty)
+    index, sizes, indexed = _running_index(statements, model, penalty, headings)
     size = sizes[0]
-    indices = frozenset({index, "i", "j"} - {size.base})
+    indices = frozenset({index, "i", "j"} - {size.base} - (set() if indexed else set(headings) - {index}))
     quantities = dict.fromkeys(sizes, Quantity("size")) | declarations.declared(statements, indices)
     defined = declarations.heads(statements, indices)
     unknowns = [declarations.head(item, indices) for item in listed(penalty.right)] if penalty else []
@@ -69,6 +69,8 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     found.inequalities = [casting.read(s.place) for s in statements if s.kind == "inequality"]
     used = [found.penalty, *(value for _, value in found.definitions.values()), *found.inequalities]
     casting.constants([node for node in used if node])
+    if sizes[1:]:
+        casting.scope = replace(casting.scope, lengths=column_lengths(node for node in used if node))
     if not casting.estimates:
         raise SymregError(say("problems.no_parameters"), model.place if model else None)
     found.scope, found.estimates, found.places = casting.finished(), casting.estimates, casting.places
@@ -104,10 +106,14 @@ def main_statement(statements: Sequence[Statement], *kinds: str) -> Statement | 
 
 
 def _running_index(
-    statements: Sequence[Statement], model: Statement | None, penalty: Statement | None
+    statements: Sequence[Statement],
+    model: Statement | None,
+    penalty: Statement | None,
+    headings: Mapping[str, Name],
 ) -> tuple[str, list[Name], bool]:
     """The index, the numbers of observations, and whether the data are written with the index."""
     letters: list[str] = []
+    columns: set[Name] = set()
     sizes: list[str] = []
     sources = (
         [(model.left, ascii_lowercase), (model.right, "ijt")] if model and model.kind == "equation" else []
@@ -115,14 +121,19 @@ def _running_index(
     for text, candidates in sources + ([(penalty.left, "ijtks")] if penalty else []):
         for part in walk(readings(text, Vocabulary(indices=frozenset(candidates), words="name"))[0][0]):
             if isinstance(part, Sym) and part.index is not None:
-                letters += part.free
+                letters += sorted(part.free)
+                columns.add(part.name)
             elif isinstance(part, Sum) and part.upper:
                 sizes += [n for n in map(str, terms(part.upper)) if n.isalpha() and n not in ("i", "j", "t")]
     for statement in statements:
         if statement.kind == "range":
             sizes.insert(0, statement.right.typed)
-    index = letters[0] if letters else "i"
-    return index, [Name(size) for size in sizes or ["N" if index == "n" else "n"]], bool(letters)
+    if model and model.kind == "formula":
+        columns = set(map(Name, re.findall(r"[\w.]+", model.place.typed)))
+    taken = {name.base for name in (columns if letters else columns | set(headings.values())) if not name.sub}
+    index = letters[0] if letters else next(letter for letter in "ijlsrq" if letter not in taken)
+    default = next(letter for letter in "nNTmM" if letter not in {index, *taken})
+    return index, [Name(size) for size in sizes or [default]], bool(letters)
 
 
 class _Casting:
@@ -200,7 +211,7 @@ class _Casting:
         """In y = intercept + slope*x the words are parameters; in wage = a + b*educ they are data."""
         if not isinstance(tree, Relation) or word in walk(tree.sides[0]):
             return False
-        term = next(term for term in terms(tree.sides[-1]) if word in walk(term))
+        term = next((term for term in terms(tree.sides[-1]) if word in walk(term)), word)
         return all(name.is_word or name.base in _OBSERVED or name in self.table for name in names(term))
 
     def from_equation(self, text: Place, has_penalty: bool) -> Relation:

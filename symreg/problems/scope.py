@@ -1,12 +1,12 @@
 """The names of a problem, and what each stands for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symreg.algebra.context import Context
 from symreg.notation.names import Name
-from symreg.notation.tree import Call, Node, Sym
+from symreg.notation.tree import Call, Node, Sum, Sym, walk
 from symreg.notation.vocabulary import Vocabulary
 
 SAMPLE_SIZE = Name("n")
@@ -32,6 +32,7 @@ class Scope:
     indices: frozenset[str] = frozenset("ij")
     labels: frozenset[str] = frozenset()
     headings: Mapping[str, Name] = field(default_factory=dict)
+    lengths: Mapping[Name, Name] = field(default_factory=dict)  # of the columns that are not `size` long
     synonyms: Mapping[Name, Name] = field(default_factory=dict)
     operators: Mapping[str | Name, Callable[[Call], Node]] = field(default_factory=dict)  # E, Var, densities
     transpose: str | None = None  # the user's sign for it
@@ -82,3 +83,15 @@ class Scope:
             self.labels,
             self.headings,
         )
+
+
+def column_lengths(formulas: Iterable[Node]) -> dict[Name, Name]:
+    """The size that each column is summed to."""
+    return {
+        part.name: total.upper.name
+        for formula in formulas
+        for total in walk(formula)
+        if isinstance(total, Sum) and isinstance(total.upper, Sym)
+        for part in walk(total.body)
+        if isinstance(part, Sym) and total.index in part.free
+    }

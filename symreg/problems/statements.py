@@ -170,6 +170,10 @@ def _classified(place: Place) -> Statement:
         if sign in ("~", "∼", r"\sim"):
             if _LAW.match(right.typed):
                 return Statement("law", place, left, right)
+            if re.match(r"\\?\w+(?:\{\w+\})?\([^()]*,[^()]*\)$", right.typed) and not re.match(
+                "poly|log", right.typed
+            ):
+                raise SymregError(say("problems.other_law"), right)
             if all(other[0] in "~:" for other in found):  # else it is LaTeX's no-break space
                 return Statement("formula", place, left, right)
         elif sign == ":":
@@ -178,6 +182,8 @@ def _classified(place: Place) -> Statement:
             return Statement("definition", place, left, right)
         elif _INEQUALITY.fullmatch(sign):
             return Statement("inequality", place, left, right)
+        elif _LAW.match(right.typed) and (density := re.fullmatch(r"[fp](?:_\S+?)?\((.*)\)", left.typed)):
+            return Statement("law", place, left.part(*density.span(1)), right)  # p(x) = N(x; m, P)
         else:
             return Statement("moment" if _moment(left) else "equation", place, left, right)
     raise SymregError(say("problems.not_a_statement"), place)

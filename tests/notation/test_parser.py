@@ -54,6 +54,12 @@ SAME = [
     (r"\ln x^2 + \ln^2 x", r"\ln(x^2) + (\ln x)^2"),
     ("||a| - |b||", "abs(abs(a) - abs(b))"),
     ("|a||b|", "abs(a) abs(b)"),
+    ("dQ/db + d/dx x^2", r"\frac{\partial Q}{\partial b} + \frac{\partial x^2}{\partial x}"),
+    (r"\sqrt 2 x + √2x", r"\sqrt{2} x + \sqrt{2} x"),
+    (r"\sqrt[3]{x} + \sqrt n x", r"x^{1/3} + \sqrt{n} x"),
+    ("[[2, 1], [1, 2]]", r"\begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix}"),
+    ("E (a - b)' W (a - b)", "E[(a - b)' W (a - b)]"),
+    ("solve(t(A) %*% A, b) + x %*% y", "((A'A)^{-1} b) + x'y"),
     ("∂Q/∂β", r"\frac{\partial Q}{\partial \beta}"),
     (r"\frac{\partial}{\partial a} a b", r"\frac{\partial (a b)}{\partial a}"),
 ]

@@ -1,0 +1,1 @@
+"""Verdicts on answers and claims, with their witnesses and hints."""

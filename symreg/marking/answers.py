@@ -1,0 +1,188 @@
+"""`check`: the verdict on an answer, which may come with its name and with lines of working."""
+
+from dataclasses import replace
+from functools import partial
+
+from symreg.algebra.equality import equal
+from symreg.algebra.inference import ShapeError
+from symreg.algebra.shapes import described, shape_of
+from symreg.marking.hints import hint
+from symreg.marking.lines import Line, lines_of
+from symreg.marking.links import at_line, sides_of, with_own_definition
+from symreg.marking.numbers import number_verdict
+from symreg.marking.systems import system_verdict
+from symreg.marking.task import Target, Task, operators_in
+from symreg.marking.verdict import Verdict, from_outcome, of_readings, refused, weakest, with_notes
+from symreg.notation.build import ZERO, equation
+from symreg.notation.parser import parse
+from symreg.notation.tree import Alias, Call, Derivative, Node, Sym, look, substitute, walk
+from symreg.problems.resolve import resolve
+from symreg.problems.results import matching_result
+from symreg.problems.statements import signs
+from symreg.wording import Message, Place, SymregError, say
+
+
+def check_answer(task: Task, target: Target, answer: str) -> Verdict:
+    try:
+        lines = lines_of(Place(answer, 0, len(answer)))
+    except SymregError as error:
+        return refused(error)
+    if target.formula is None:
+        return with_notes(system_verdict(task, target, lines), target.scope)
+    marker = _Marker(task, target)
+    verdict = marker.answer(lines[0]) if len(lines) == 1 else marker.working(lines)
+    return with_notes(verdict, target.scope)
+
+
+class _Marker:
+    def __init__(self, task: Task, target: Target) -> None:
+        self.task, self.target, self.scope = task, target, target.scope
+
+    def working(self, lines: list[Line]) -> Verdict:
+        """Line by line. The answer is the last line that bears the target's name, or else the last of all."""
+        named = [line for line in lines if self.head_of(line) == "target"]
+        final, verdicts = (named or lines)[-1], list[Verdict]()
+        for line in lines:
+            if line is final:
+                verdict = self.answer(line)
+            elif self.head_of(line) == "new":
+                verdict = self.definition(line)
+            elif line.head is None and not line.sign:
+                verdict = of_readings(line.place, self.scope, partial(self.judge, needs_own=False))
+            else:
+                verdict = of_readings(
+                    line.place,
+                    self.scope,
+                    partial(self.task.holds, scope=self.scope if not self.target.is_free else None),
+                )
+            verdicts.append(at_line(verdict, line, lines))
+            if verdict.status in ("incorrect", "unreadable"):
+                return verdicts[-1]
+        return replace(
+            weakest(verdicts), reading=tuple(formula for each in verdicts for formula in each.reading)
+        )
+
+    def definition(self, line: Line) -> Verdict:
+        try:
+            self.scope, stated = with_own_definition(line, self.scope)
+        except SymregError as error:
+            return refused(error)
+        if any(sign == "=" for sign, _, _ in signs(line.rest)):
+            return of_readings(line.rest, self.scope, partial(self.task.holds, scope=self.scope))
+        return Verdict("correct", say("verdicts.proved"), "proof", (stated,))
+
+    def head_of(self, line: Line) -> str:
+        """What stands before the first sign: the target's name, a name that is new, or part of a chain."""
+        if line.head is None or not line.may_be_named:
+            return "formula"
+        if self.target.key and matching_result(line.head.typed, [self.target.key]):
+            return "target"
+        try:
+            tree = parse(line.head, self.scope.vocabulary)
+            shown = look(resolve(tree, self.scope))
+        except SymregError:
+            return "new"
+        name = shown.name if isinstance(shown, Sym) else getattr(shown, "function", None)
+        if name in self.target.labels or (self.target.symbol and shown == look(self.target.symbol)):
+            return "target"
+        results = [look(result.symbol) for result in self.task.solution.results.values()]
+        if not isinstance(shown, Sym) or shown in results or name in (*self.task.penalties, *self.task.true):
+            return "formula"
+        is_default = name in self.scope.sample_names or name in self.task.solution.named  # S, S_xy
+        return "new" if is_default or line.sign in ("<-", "←", ":=") else "formula"
+
+    def answer(self, line: Line) -> Verdict:
+        return of_readings(
+            line.place if self.head_of(line) == "formula" else line.rest, self.scope, self.judge
+        )
+
+    def meaning(self, tree: Node) -> Node:
+        target = self.target
+        return resolve(
+            tree if target.wants_true or target.is_free else self.task.as_estimates(tree),
+            self.scope,
+            target.shape,
+        )
+
+    def judge(self, tree: Node, needs_own: bool = True) -> Verdict:
+        """Every side must equal the target, and one must be an answer: in the data, and not a restatement."""
+        target, typed = self.target, sides_of(tree, "=≈" if self.task.data else "=")
+        if "∂" in target.operators and typed[1:] and typed[-1] == ZERO:
+            typed = typed[:-1]
+        try:
+            sides = list(map(self.meaning, typed))
+        except ShapeError as error:
+            return replace(
+                refused(error, (tree,)), find_hint=partial(hint, self.task, target, typed[-1], self.meaning)
+            )
+        reading = (equation(*sides) if sides[1:] else sides[0],)
+        objections = list(map(self.objection, sides))
+        if needs_own and all(objections):
+            return Verdict(
+                "incorrect",
+                objections[-1] or say("verdicts.wrong"),
+                "rule",
+                reading,
+                find_hint=partial(self.if_true, sides),
+            )
+        verdicts = (self.side(at, sides, typed[at]) for at in range(len(sides)))
+        return replace(weakest(verdicts), reading=reading)
+
+    def if_true(self, sides: list[Node]) -> Message | None:
+        context, values = self.scope.context, {} if self.target.is_free else self.task.values
+        wanted = substitute(self.target.reference.node, values)
+        for side in sides:
+            if shape_of(side, context) != self.target.shape or not equal(
+                substitute(side, values), wanted, context
+            ):
+                return None
+        return say("hints.true_but")
+
+    def objection(self, side: Node) -> Message | None:
+        target = self.target
+        for part in walk(side):
+            shown = part.shown if type(part) is Alias else part
+            if type(shown) is Sym:
+                if shown.name in target.barred:
+                    return target.barred[shown.name]
+            elif type(part) is Alias:
+                if isinstance(shown, Call) and shown.function in target.barred:
+                    return target.barred[shown.function]  # type: ignore[index]
+                if (
+                    target.operators
+                    and isinstance(shown, Call | Derivative)
+                    and operators_in(shown) & target.operators
+                ):
+                    return say("verdicts.restates", name=shown)
+        return say("verdicts.restates", name=side) if target.key is None and side == target.symbol else None
+
+    def side(self, at: int, sides: list[Node], typed: Node) -> Verdict:
+        task, target, side = self.task, self.target, sides[at]
+        assert target.formula
+        if side.free - target.formula.free:
+            verdict = Verdict(
+                "incorrect", say("verdicts.loose_index", letter=min(side.free - target.formula.free)), "shape"
+            )
+        elif (
+            self.scope.context.has_matrices and (shape := shape_of(side, self.scope.context)) != target.shape
+        ):
+            verdict = Verdict(
+                "incorrect",
+                say("verdicts.shape", found=described(shape), wanted=described(target.shape)),
+                "shape",
+            )
+        else:
+            wrong = (
+                say("verdicts.false_link", number=at, link=equation(sides[at - 1], side))
+                if at
+                else say("verdicts.wrong")
+            )
+            if task.data:
+                verdict = number_verdict(side, target, task.data, wrong)
+            else:
+                verdict = from_outcome(
+                    target.reference.compare(side), side, target.formula, wrong, is_answer=True
+                )
+        if verdict.status != "incorrect":
+            return verdict
+        return replace(verdict, find_hint=partial(hint, task, target, typed, self.meaning))

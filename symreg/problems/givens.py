@@ -1,0 +1,114 @@
+"""The scope of a claim outside any problem: a letter is a number unless it is used as a column."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from symreg.algebra.context import SCALAR, Context, Quantity
+from symreg.notation.names import Name
+from symreg.notation.parser import parse, readings
+from symreg.notation.tree import Call, Index, Node, Sum, Sym, names, walk
+from symreg.problems import declarations
+from symreg.problems.densities import is_density_problem
+from symreg.problems.scope import SAMPLE_SIZE, Scope, column_lengths
+from symreg.problems.statements import Statement
+from symreg.wording import Place, SymregError
+
+_RUNNING = frozenset("ijt")
+_POSSIBLE = _RUNNING | frozenset("klms")
+_OVER_COLUMNS = {"mean", "bar", "Cov", "Var", "sd", "Corr", "length"}
+_DATA_LETTERS = set("xyzwuveεXYZWUV")
+_BUILT_IN = {Name("I"), Name("e"), Name("π")}
+_GIVEN = {"declaration", "known", "definition", "equation", "inequality"}
+
+
+def states_a_problem(given: Sequence[Statement]) -> bool:
+    """Whether the statements hold a model, a penalty or a law, beyond declarations and definitions."""
+
+    def has_noise(statement: Statement) -> bool:
+        return bool(
+            re.search(
+                r"\+\s*(?:\\(?:var)?epsilon|eps(?:ilon)?|[εϵ]|[ue])(?:_\{?[a-z]\}?|[ᵢₜ])?[\s$.]*$",
+                statement.right.typed,
+            )
+        )
+
+    return any(
+        s.kind not in _GIVEN or (s.kind == "equation" and has_noise(s)) for s in given
+    ) or is_density_problem(given)
+
+
+def open_scope(given: Sequence[Statement], claims: Sequence[Place]) -> Scope:
+    given = [replace(s, kind="definition") if s.kind == "equation" else s for s in given]
+    quantities = {SAMPLE_SIZE: Quantity("size")} | declarations.declared(given, _RUNNING)
+    has_sums = any(
+        re.search(r"sum|[Σ∑](?![_₀-₉⁻^])", text.typed) for text in (*claims, *(s.place for s in given))
+    )
+    indices = _RUNNING if has_sums or not Context(quantities).has_matrices else frozenset()
+    defined = declarations.heads(given, indices)
+    texts = [*(text for _, text in defined.values()), *(s.place for s in given if s.kind == "inequality")]
+    labels = frozenset(char for name in (*quantities, *defined) for char in name.sup if char.isalpha())
+    scope = Scope(
+        Context(quantities), declarations.placeholders(defined), indices=indices, labels=labels, open=True
+    )
+    limits = {letter for text in (*texts, *claims) for letter in re.findall(r"\^\{?([a-z])", text.typed)}
+    wide = replace(scope.vocabulary, indices=(_POSSIBLE - limits) | indices if has_sums else indices)
+    trees = [parse(text, wide) for text in texts]
+    for text in claims:
+        with suppress(SymregError):  # the verdict will say what is wrong with it
+            trees.append(readings(text, wide)[0][0])
+    scope = _surveyed(scope, trees)
+    scope = declarations.with_definitions(
+        scope, {n: (named, parse(text, scope.vocabulary)) for n, (named, text) in defined.items()}
+    )
+    for statement in given:
+        if statement.kind == "inequality":
+            scope = declarations.with_inequality(scope, parse(statement.place, scope.vocabulary))
+    return scope
+
+
+def _surveyed(scope: Scope, trees: list[Node]) -> Scope:
+    """The scope with the columns, the sizes and the numbers that the formulas use."""
+    parts = [part for tree in trees for part in walk(tree)]
+    sums = [part for part in parts if isinstance(part, Sum)]
+    symbols = [part for part in parts if isinstance(part, Sym)]
+    subscripts = {letter for symbol in symbols for letter in symbol.free}
+    summed = {letter for total in sums for letter in (total.index, *(total.body.free & subscripts)) if letter}
+    running = summed | (scope.indices & (subscripts | {"i", "j"}))
+    sizes = [name for total in sums if total.upper for name in names(total.upper)]
+    letters = {symbol.name for symbol in symbols if symbol == Sym(Name(symbol.name.base))}
+    letters |= {Name(part.letter) for part in parts if isinstance(part, Index)} - set(map(Name, running))
+    quantities = dict.fromkeys(sorted(letters - _BUILT_IN), Quantity()) | dict(scope.context.quantities)
+    for name in sorted(
+        {symbol.name.without("bar") for symbol in symbols if symbol.free & running}
+        | _bare_columns(parts, scope)
+    ):
+        known = quantities.get(name, Quantity())
+        if known.shape == SCALAR and known.role not in ("size", "function"):
+            quantities[name] = replace(known, role="observed", column=True)
+    quantities |= dict.fromkeys(sizes, Quantity("size"))
+    return replace(
+        scope,
+        context=Context(
+            {name: quantity for name, quantity in quantities.items() if name not in scope.definitions}
+        ),
+        size=SAMPLE_SIZE if SAMPLE_SIZE in sizes or not sizes else sizes[0],
+        indices=frozenset(running),
+        lengths=column_lengths(trees) if len(set(sizes)) > 1 else {},
+    )
+
+
+def _bare_columns(parts: list[Node], scope: Scope) -> set[Name]:
+    """Columns written with no index: under a bar, or alone or as x, y, z… in sum(), mean() or cov()."""
+    symbols = [part for part in parts if isinstance(part, Sym)]
+    barred = (s.name for s in symbols if s.name.accents[-1:] == ("bar",) and not scope.knows(s.name))
+    found = {name.without("bar")._replace(sub=name.sub.replace("n", "")) for name in barred}
+    bodies = [part.body for part in parts if isinstance(part, Sum) and not part.index]
+    bodies += [arg for p in parts if isinstance(p, Call) and p.function in _OVER_COLUMNS for arg in p.args]
+    inside = {id(part) for body in bodies for part in walk(body)}
+    outside = {symbol.name for symbol in symbols if id(symbol) not in inside}
+    for body in (body for body in bodies if not body.free):
+        used = {name.without("bar") for name in names(body)} - {SAMPLE_SIZE}
+        found |= {name for name in used if name.base in _DATA_LETTERS or used - outside == {name} == used}
+    return found

@@ -1,0 +1,27 @@
+import pytest
+
+import symreg
+
+
+@pytest.mark.parametrize(
+    ("problem", "target", "answer", "hint"),
+    [
+        ("ols-line", "beta_2", "sum(x*y)/sum(x^2)", "through the origin"),
+        ("ols-origin", "beta", "cov(x,y)/var(x)", "with an intercept"),
+        ("y ~ x + z", "beta_2", "cov(x,y)/var(x)", "one regressor only"),
+        ("y ~ log(x)", "beta_2", "cov(x,y)/var(x)", "untransformed"),
+        ("ols-line", "beta_2", "cov(x,y)/var(y)", "changed places"),
+        ("ols-origin", "beta", "sum(x*y)/sum(x)^2", "power of a sum"),
+        ("ols-line", "beta_1", "sum(y) - b2*xbar", "too large by a factor n"),
+        ("ols-line", "beta_2", "(sum(x*y) - xbar*ybar)/(sum(x^2) - xbar^2)", "factor n is missing"),
+        ("ols-line", "beta_1", "ybar + b2*xbar", "sign before"),
+        ("ols-origin", "beta", "ybar/xbar", "another estimator"),
+        ("ridge-matrix", "beta", "inv(X'X) X'y", "special case λ = 0"),
+        ("gls-matrix", "beta", "inv(X'X) X'y", "special case Ω = I"),
+        ("ols-matrix", "beta", "inv(X'X) X y", "transpose is missing on X"),
+        ("kalman-update", "gain", "Px H' (H Px H' + Pv)", "inverse is missing"),
+        ("kalman-update", "cov", "Px (I - KH)", "wrong order"),
+    ],
+)
+def test_the_hint_names_the_mistake(problem, target, answer, hint):
+    assert hint in symreg.check(problem, answer, target).hint
