@@ -67,7 +67,7 @@ class Writer:
                 outer = ", ".join(map(self.letter, sorted(node.free)))
                 return f"ops.each(lambda {outer}: {self.summation(node)}, {outer})"
             case Add():
-                return _added([self.operand(term, Add) for term in node.terms])
+                return added([self.operand(term, Add) for term in node.terms])
             case Neg():
                 return "-" + self.operand(node.operand, Add, Neg)
             case Mul():
@@ -107,7 +107,7 @@ class Writer:
             case Neg():
                 return "-" + self.whole(node.operand)
             case Add():
-                return f"({_added([self.whole(term) for term in node.terms])})"
+                return f"({added([self.whole(term) for term in node.terms])})"
         return f"ops.whole({self.value(node)}, {quoted(node)})"
 
     def named(self, node: Node) -> str:
@@ -147,7 +147,7 @@ def quoted(node: Node) -> str:
     return repr(str(node))
 
 
-def _added(terms: list[str]) -> str:
+def added(terms: list[str]) -> str:
     return terms[0] + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
 
 

@@ -27,13 +27,8 @@ class Plan:
 
 def plan(fit: LinearFit, context: Context) -> Plan:
     formulas = list(_formulas(fit))
-    sizes = _column_sizes(formulas, context)
-    functions = [
-        part.function
-        for formula in formulas
-        for part in walk(formula)
-        if isinstance(part, Call) and isinstance(part.function, Name)
-    ]
+    sizes = column_sizes(formulas, context)
+    functions = user_functions(formulas)
     lengths = list(dict.fromkeys(sizes.values()))
     others = [name for formula in formulas for name in names(formula) if name not in lengths]
     symbols = list(dict.fromkeys([*sizes, *others, *functions]))
@@ -63,6 +58,11 @@ def plan(fit: LinearFit, context: Context) -> Plan:
     return Plan(inputs, penalty, is_plain, _line(fit, sizes) if is_free else None)
 
 
+def user_functions(formulas: list[Node]) -> list[Name]:
+    calls = (part for formula in formulas for part in walk(formula) if isinstance(part, Call))
+    return [call.function for call in calls if isinstance(call.function, Name)]
+
+
 def _formulas(fit: LinearFit) -> Iterator[Node]:
     for squares in fit.squares:
         for body in (squares.response, *squares.regressors, squares.weight, squares.scale):
@@ -72,7 +72,7 @@ def _formulas(fit: LinearFit) -> Iterator[Node]:
         yield from (entry for row in fit.matrix for entry in row)
 
 
-def _column_sizes(formulas: list[Node], context: Context) -> dict[Name, Name]:
+def column_sizes(formulas: list[Node], context: Context) -> dict[Name, Name]:
     """A column has n observations, unless every sum over it stops at one other symbol: a second sample."""
     size = context.named("size")[0]
     limits: dict[Name, set[Node | None]] = {}

@@ -1,6 +1,6 @@
 """The operations that formulas call, in floats and in long decimals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Context, Decimal, localcontext
 from typing import Any
 
@@ -26,6 +26,9 @@ class Arithmetic:
     def require(self, holds: Array, formula: str, key: str = "undefined") -> None:
         raise NotImplementedError
 
+    def floats(self, value: Array) -> Array:
+        return np.asarray(value, float)
+
     def pi(self) -> Array:
         return self.number(PI)
 
@@ -47,13 +50,13 @@ class Arithmetic:
 
     def call(self, function: Callable[..., Array], formula: str, *args: Array) -> Array:
         """The user's own function, which takes floats."""
-        value = real_array(formula, function(*(np.asarray(arg, float) for arg in args)))
+        value = real_array(formula, function(*map(self.floats, args)))
         self.require(np.isfinite(value.astype(float)), formula)
         return self.number(value)
 
     def whole(self, value: Array, formula: str) -> Array:
         """A subscript or a limit, which the whole batch has to share."""
-        floats = np.atleast_1d(np.asarray(value, float))
+        floats = np.atleast_1d(self.floats(value))
         first = floats.reshape(-1, floats.shape[-1])[0]
         if not ((floats == first) & (floats % 1 == 0) & (abs(floats) < 2**31)).all():
             raise Refusal("not_whole", formula=formula)
@@ -75,14 +78,19 @@ class Arithmetic:
         if upper < lower - 1:  # so that Σ from a to b plus Σ from b + 1 to c is always Σ from a to c
             return -self.sum(summand, upper + 1, lower - 1)
         outer, rows = self.rows, self.span(lower, upper)
-        terms, _ = np.broadcast_arrays(self.number(summand(rows)), rows)
-        self.rows = outer
-        return self.number(terms.sum(-1, keepdims=True))
+        terms, self.rows = self.number(summand(rows)), outer
+        return self.total(terms, rows)
+
+    def total(self, terms: Array, rows: Array) -> Array:
+        return self.number(np.broadcast_arrays(terms, rows)[0].sum(-1, keepdims=True))
 
     def each(self, inner: Callable[..., Array], *indices: Array) -> Array:
         """An inner sum at each value of the outer indices in turn, so that memory stays linear."""
         values = [inner(*map(int, position)) for position in np.broadcast(*indices)]
-        return np.concatenate(np.broadcast_arrays(*values), -1) if values else self.number(())
+        return self.side_by_side(values) if values else self.number(())
+
+    def side_by_side(self, values: Sequence[Array]) -> Array:
+        return np.concatenate(np.broadcast_arrays(*values), -1)
 
 
 class Floats(Arithmetic):

@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from symreg.numeric.runtime.accuracy import disturbed
 from symreg.numeric.runtime.arithmetic import Decimals
-from symreg.numeric.runtime.inputs import WHOLE_LIMIT, Arguments, Array, Refusal
+from symreg.numeric.runtime.inputs import Arguments, Array, Refusal
 from symreg.numeric.runtime.penalty import Model
 
 LONG = Context(prec=5000, Emax=20_000, Emin=-20_000)  # a product of two floats has under 1600 digits
 FINE_DIGITS, COARSE_DIGITS = 70, 50
-ROUNDING = 8 * sys.float_info.epsilon  # how far a few float operations move a value, with a margin
 
 
 def solve_exactly(model: Model, arguments: Arguments) -> list[float]:
@@ -57,16 +57,10 @@ def normal_equations(model: Model, ops: Decimals, arguments: Arguments, values: 
 def disturbed_equations(model: Model, arguments: Arguments, equations: Array) -> Array:
     ops, random = Decimals(COARSE_DIGITS), np.random.default_rng(0)
 
-    def disturbed(value: Array) -> Array:
-        if value.dtype == object:
-            return ops.number(value)
-        # Whole numbers and short binary fractions bear no trace of rounding.
-        is_exact = (value == value.astype(np.float32)) | ((value % 1 == 0) & (abs(value) <= WHOLE_LIMIT))
-        shift = ROUNDING * random.uniform(1, 2, value.shape) * random.choice((-1, 1), value.shape)
-        return ops.number(np.where(is_exact, value, value * (1 + shift)))
-
     try:
-        return normal_equations(model, ops, arguments, arguments.converted(disturbed))
+        return normal_equations(
+            model, ops, arguments, arguments.converted(lambda value: ops.number(disturbed(value, random)))
+        )
     except (Refusal, DecimalException):  # the data lie on the very edge of a domain, as for √(x − 0.1)
         return equations
 

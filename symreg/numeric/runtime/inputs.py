@@ -30,11 +30,15 @@ def value_errors(messages: Mapping[str, str]) -> Callable[[Refusal], Exception]:
 
 
 class Input(NamedTuple):
-    """`keywords` are its spellings. A column's `size` names the number of its observations."""
+    """`keywords` are its spellings. A column's `size` names the number of its observations.
+
+    `axes` are the sizes of a vector or a matrix, such as "k", "2" or "k + m".
+    """
 
     keywords: tuple[str, ...]
     size: str = ""
     traits: tuple[str, ...] = ()
+    axes: tuple[str, ...] = ()
 
 
 class Arguments(NamedTuple):
@@ -52,24 +56,41 @@ class Arguments(NamedTuple):
         return Arguments(self.sizes, values, ())
 
 
-def read_arguments(inputs: Sequence[Input], given: Mapping[str, object]) -> Arguments:
-    expected = ", ".join(entry.keywords[0] for entry in inputs) or "—"
+def spellings(inputs: Sequence[Input], given: Mapping[str, object]) -> dict[Input, str]:
+    """The keyword under which each input was given, if it was."""
     for name in given:
         if not any(name in entry.keywords for entry in inputs):
-            raise Refusal("unknown", name=name, expected=expected)
+            raise Refusal("unknown", name=name, expected=listed(inputs))
+    found: dict[Input, str] = {}
+    for entry in inputs:
+        for name in filter(given.__contains__, entry.keywords):
+            if found.setdefault(entry, name) != name:
+                raise Refusal("twice", name=found[entry], other=name)
+            if "function" in entry.traits and not callable(given[name]):
+                raise Refusal("not_function", name=name)
+    return found
+
+
+def listed(inputs: Sequence[Input]) -> str:
+    return ", ".join(entry.keywords[0] for entry in inputs) or "—"
+
+
+def batch_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes.values()) if any(shapes.values()) else ()
+    except ValueError:
+        raise Refusal("shapes", shapes=", ".join(f"{k}: {shape}" for k, shape in shapes.items())) from None
+
+
+def read_arguments(inputs: Sequence[Input], given: Mapping[str, object]) -> Arguments:
+    spelled = spellings(inputs, given)
     values: list[Array] = []
     lengths: dict[str, tuple[str, int]] = {}
     shapes: dict[str, tuple[int, ...]] = {}
     for entry in inputs:
-        spelled = [name for name in entry.keywords if name in given]
-        if not spelled:
-            raise Refusal("missing", name=entry.keywords[0], expected=expected)
-        name = spelled[0]
-        if spelled[1:]:
-            raise Refusal("twice", name=name, other=spelled[1])
+        if (name := spelled.get(entry)) is None:
+            raise Refusal("missing", name=entry.keywords[0], expected=listed(inputs))
         if "function" in entry.traits:
-            if not callable(given[name]):
-                raise Refusal("not_function", name=name)
             values.append(given[name])
             continue
         value = checked(entry, name, real_array(name, given[name]))
@@ -79,11 +100,7 @@ def read_arguments(inputs: Sequence[Input], given: Mapping[str, object]) -> Argu
             other, length = lengths.setdefault(entry.size, (name, value.shape[-1]))
             if length != value.shape[-1]:
                 raise Refusal("lengths", name=name, length=value.shape[-1], other=other, expected=length)
-    try:
-        batch = np.broadcast_shapes(*shapes.values())
-    except ValueError:
-        raise Refusal("shapes", shapes=", ".join(f"{k}: {shape}" for k, shape in shapes.items())) from None
-    return Arguments({size: length for size, (_, length) in lengths.items()}, values, batch)
+    return Arguments({size: length for size, (_, length) in lengths.items()}, values, batch_shape(shapes))
 
 
 def real_array(name: str, given: Any) -> Array:

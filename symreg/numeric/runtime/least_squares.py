@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from symreg.numeric.runtime.accuracy import LINE_TOLERANCE, SAFE, TOLERANCE, sum_rounding
+from symreg.numeric.runtime.accuracy import LINE_TOLERANCE, ROUNDING, SAFE, TOLERANCE, sum_rounding
 from symreg.numeric.runtime.arithmetic import Floats
-from symreg.numeric.runtime.exact import ROUNDING, solve_exactly
+from symreg.numeric.runtime.exact import solve_exactly
 from symreg.numeric.runtime.inputs import Arguments, Array, Refusal, read_arguments
 from symreg.numeric.runtime.penalty import Model, Squares
 

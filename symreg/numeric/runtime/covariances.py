@@ -1,0 +1,57 @@
+"""Symmetry and definiteness, judged on correlations so that units do not matter."""
+
+import numpy as np
+
+from symreg.numeric.runtime.accuracy import ASYMMETRY
+from symreg.numeric.runtime.inputs import Array, Refusal
+
+INDEFINITENESS = 1e-12  # rounding can leave a singular correlation matrix an eigenvalue this far below 0
+
+
+def insist(holds: Array, key: str, **details: object) -> None:
+    """`holds` has the shape of the batch."""
+    if not np.all(holds):
+        raise Refusal(key, np.argwhere(np.logical_not(holds))[0], **details)
+
+
+def spreads(matrix: Array) -> Array:
+    """√|Aᵢᵢ·Aⱼⱼ|, which bounds |Aᵢⱼ| in a covariance."""
+    roots = np.sqrt(abs(matrix.diagonal(0, -2, -1)))
+    return roots[..., :, None] * roots[..., None, :]
+
+
+def is_symmetric(matrix: Array) -> Array:
+    return (abs(matrix - matrix.mT) <= ASYMMETRY * np.maximum(spreads(matrix), abs(matrix))).all((-2, -1))
+
+
+def symmetrised(matrix: Array) -> Array:
+    return matrix / 2 + matrix.mT / 2
+
+
+def is_definite(matrix: Array) -> bool:
+    """Whether every member of the batch is positive definite."""
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(matrix)).all())
+    except np.linalg.LinAlgError:
+        return False
+
+
+def is_semidefinite(matrix: Array) -> Array:
+    if is_definite(matrix):
+        return np.True_
+    correlations = np.where(matrix == 0, 0, matrix / spreads(matrix))
+    return np.linalg.eigvalsh(np.nan_to_num(correlations.clip(-2, 2)))[..., 0] >= -INDEFINITENESS
+
+
+def tidied_covariance(matrix: Array) -> Array:
+    """Exactly symmetric, and without the negative eigenvalues that rounding leaves. Variances are kept."""
+    matrix = symmetrised(matrix)
+    if is_definite(matrix):
+        return matrix
+    unit = np.eye(matrix.shape[-1], dtype=bool)
+    matrix = np.where(unit, matrix.clip(0), matrix)
+    bounds = spreads(matrix)
+    matrix = np.where(unit, matrix, matrix.clip(-bounds, bounds))
+    correlations = np.where(bounds > 0, matrix / bounds, unit)
+    deficit = (-np.linalg.eigvalsh(correlations)[..., :1, None]).clip(0)
+    return np.where(unit, matrix, matrix / (1 + deficit))  # (C + δI)/(1 + δ) has the diagonal of C
