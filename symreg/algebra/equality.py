@@ -108,10 +108,11 @@ class Reference:
             at += 1
 
     def _compare(self, other: Node) -> Outcome:
-        if found := self.refute(other, 1):
-            return found
+        first = next((self._at(e.fork(), value, other) for e, value in self.friendly()), False)
+        if isinstance(first, Different):
+            return first
         proof = self.proof(other)
-        if proof.holds and proof.regular:
+        if proof.holds and proof.regular and first:
             return Equal()
         if not proof.holds and (found := self.refute(other, 3)):
             return found
@@ -182,7 +183,7 @@ class Reference:
             normaliser(self._wrapped)
         except (NoForm, Singular):
             return None
-        normaliser.ring.regular |= self.standard and not normaliser.ring.relations  # its own inverses exist
+        normaliser.ring.has_inverses &= not self.standard  # its own exist wherever it counts
         return normaliser
 
     @cached_property
@@ -199,7 +200,9 @@ class Reference:
             return Proof()
         ring = normaliser.ring
         return Proof(
-            same and self._same_domain(other, normaliser), ring.regular, ring.independent and not same
+            same and self._same_domain(other, normaliser),
+            not (ring.has_kinks or ring.has_inverses),
+            ring.independent and not same,
         )
 
     def _same_domain(self, other: Node, normaliser: MatrixNormaliser | None = None) -> bool:

@@ -20,6 +20,7 @@ def power(ratio: Ratio, exponent: fmpq, ring: Ring) -> Ratio:
         whole, part = divmod(count, degree)
         result *= Ratio(factor) ** whole
         result *= _root(factor, degree, ring) ** part if part else UNIT
+    ring.has_kinks |= bool(unknown)
     for factor, count in unknown:
         pairs, part = divmod(count, 2 * degree if degree % 2 else degree)  # an even power comes out
         result *= _root(factor**2, 2, ring) ** ((count - part) // degree) if pairs else UNIT

@@ -121,6 +121,7 @@ class MatrixNormaliser(Normaliser):
         if node.function == "tr":
             return closed(self.alphabet.trace(argument, self.size))
         key = ("det", *sorted((word, c.key) for word, c in argument.terms.items()))
+        self.ring.has_inverses = True
         return closed(self.ring.opaque(key))
 
     def application(self, node: Call, name: Name) -> Form:

@@ -168,6 +168,7 @@ class Normaliser:
             for _ in range(int(exponent.p)):
                 total = self.times(total, base)
             return total
+        self.ring.has_kinks |= exponent.q != 1
         lead = base[max(base)] if exponent.q == 1 else UNIT
         bracket = self.sums.function_of("bracket", times(base, closed(lead**-1)))
         return times(single(bracket, fraction(exponent)), closed(lead ** int(exponent.p)))

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from copy import copy
+from functools import lru_cache
+from math import prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -88,6 +90,42 @@ def monomial(exponents: tuple[int, ...]) -> Poly:
     return _CONTEXT.term(1, exponents)
 
 
+class _Keyed:
+    """A polynomial that can be the key of a cache."""
+
+    def __init__(self, poly: Poly) -> None:
+        self.poly, self.text = poly, str(poly)
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Keyed) and self.text == other.text
+
+
+@lru_cache(maxsize=512)
+def _factor(keyed: _Keyed) -> tuple[fmpq, list[tuple[Poly, int]]]:
+    content, parts = keyed.poly.factor()
+    return content, parts
+
+
+def factors_of(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+    """The content and the irreducible factors; the same few come up often, and are slow to find."""
+    if len(poly) == 1:
+        powers = zip(_GENERATORS, poly.degrees(), strict=True)
+        return poly.leading_coefficient(), [(generator, power) for generator, power in powers if power]
+    return _factor(_Keyed(poly))
+
+
+def shifted(poly: Poly, slots: list[int], by: int) -> Poly:
+    """A polynomial in these generators alone, with each of them increased."""
+    terms = (
+        prod(((_GENERATORS[slot] + by) ** powers[slot] for slot in slots), start=coefficient * _UNIT)
+        for powers, coefficient in poly.terms()
+    )
+    return sum(terms)
+
+
 def _times(left: Poly, right: Poly) -> Poly:
     if len(left) * len(right) > MAX_PRODUCT:
         raise NoForm
@@ -119,7 +157,8 @@ class Ring:
         self.relations: list[Poly] = []
         self.facts: list[Ratio] = []  # known not to be negative
         self.independent = True  # no generator is tied to another, so unequal forms are unequal functions
-        self.regular = True  # no generator can make a denominator vanish on a whole region
+        self.has_kinks = False  # with |f|, a denominator can vanish on a whole region
+        self.has_inverses = False  # and so can a determinant, for some sizes
 
     def fork(self) -> "Ring":
         other = Ring()
@@ -140,7 +179,7 @@ class Ring:
 
     def opaque(self, key: Hashable, nonnegative: bool = False) -> Ratio:
         """A generator that may be tied to others in ways that the form does not know."""
-        self.independent = self.regular = False
+        self.independent = False
         return self.generator(key, nonnegative)
 
     def root(self, key: Hashable, degree: int, radicand: Poly | None = None) -> Ratio:
@@ -168,6 +207,3 @@ class Ring:
     def slots(self, poly: Poly) -> list[int]:
         degrees = poly.degrees()
         return [slot for slot in self.keys if degrees[slot] > 0]
-
-    def shifted(self, poly: Poly, slots: list[int], by: int) -> Poly:
-        return poly.compose(*(g + by if slot in slots else g for slot, g in enumerate(_GENERATORS)))

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from symreg.algebra.context import SCALAR, Context
-from symreg.algebra.ring import NoForm, Poly, Ratio, Ring
+from symreg.algebra.ring import NoForm, Poly, Ratio, Ring, factors_of, shifted
 from symreg.algebra.shapes import shape_of
 from symreg.notation.build import factors, integer, mul
 from symreg.notation.tree import Add, Call, Div, Index, Mul, Node, Num, Pow, Sum, Sym, Transpose, meaning
@@ -74,7 +74,7 @@ def factored(ratio: Ratio) -> tuple[Poly, list[tuple[Poly, int]]]:
         or ratio.top.total_degree() + ratio.bottom.total_degree() > 60
     ):
         raise NoForm
-    (above, top), (below, bottom) = ratio.top.factor(), ratio.bottom.factor()
+    (above, top), (below, bottom) = factors_of(ratio.top), factors_of(ratio.bottom)
     return above / below, [(f, int(e)) for f, e in top] + [(f, -int(e)) for f, e in bottom]
 
 
@@ -108,7 +108,7 @@ def _sign(factor: Poly, ring: Ring) -> int:
     slots = ring.slots(factor)
     sizes = [slot for slot in slots if ring.keys[slot][0] == "size"]
     if len(sizes) == len(slots):
-        factor = ring.shifted(factor, sizes, _SMALLEST_SAMPLE)
+        factor = shifted(factor, sizes, _SMALLEST_SAMPLE)
     signs = {coefficient > 0 for coefficient in factor.coeffs()}
     either = [slot for slot in slots if slot not in ring.nonnegative]
     if len(signs) == 1 and not any(powers[slot] % 2 for powers in factor.monoms() for slot in either):

@@ -93,7 +93,6 @@ class Sums:
         column = self.column((function, *sorted((term, c.key) for term, c in argument.items())))
         self.arguments[column] = argument
         self.ring.independent = False
-        self.ring.regular &= function == "bracket" and not self.ring.relations
         return Atom(depths.pop(), column, 0)
 
     def argument(self, atom: Atom) -> Summand:

@@ -176,7 +176,7 @@ class Alphabet:
             Entry(name, matrix.shape, key == other_key, Pow(formula(matrix), MINUS_ONE), matrix)
         )
         self.ring.independent = False
-        self.ring.regular &= definite or known == len(self.entries)
+        self.ring.has_inverses |= not definite and known < len(self.entries)
         return found
 
 

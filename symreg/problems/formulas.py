@@ -1,15 +1,16 @@
 """R's model formulas: y ~ x + I(x^2), with 0 +, - 1, a:b, a*b, (a + b)^2, offset() and the dot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
 from symreg.notation.build import integer, power
-from symreg.notation.names import Name
+from symreg.notation.names import Name, column_name
 from symreg.notation.parser import parse
 from symreg.notation.tree import Add, Call, Div, Mul, Neg, Node, Num, Pow, Relation, Sym, names, rewrite
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems.statements import Statement
+from symreg.tables import Table
 from symreg.wording import SymregError, say
 
 MAX_TERMS = 200
@@ -23,10 +24,21 @@ class Formula:
     intercept: bool = True
     terms: list[Term] = field(default_factory=list)
     offsets: list[Node] = field(default_factory=list)
+    levels: dict[Name, tuple[str, str]] = field(default_factory=dict)  # each dummy's column and level
+    labels: tuple[str, ...] = ()  # R's name for each coefficient
 
 
-def read_r_formula(statement: Statement, headings: Mapping[str, Name]) -> Formula:
+def table_headings(table: Table | None) -> dict[str, Name]:
+    return {
+        heading: column_name(heading)
+        for heading in (table.names if table is not None else ())
+        if heading.strip()
+    }
+
+
+def read_r_formula(statement: Statement, table: Table | None) -> Formula:
     """The terms in R's order: by degree, then as they first appear."""
+    headings = table_headings(table)
     vocabulary = Vocabulary(indices=frozenset(), headings=headings, words="every")
     formula = Formula(_arithmetic(parse(statement.left, vocabulary)))
     others = [Sym(name) for name in dict.fromkeys(headings.values()) if name not in names(formula.response)]

@@ -28,7 +28,7 @@ from symreg.notation.tree import (
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
 from symreg.problems.noise import NOISE, NoiseVariance, noise_variance
-from symreg.problems.regression import Model, Regression, method_of
+from symreg.problems.regression import Model, Regression, method_of, quantile_of
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import as_definition, main_statement, without_name
 from symreg.problems.shaping import Shaping, transpose_sign, with_definite
@@ -130,6 +130,8 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
         variance = replace(variance, value=resolve(variance.value, scope, (rows, rows)))
         context = with_definite(context, variance.value)
     method = method_of(statements, method)
+    if quantile_of(method):
+        raise SymregError(say("problems.scalar_method", method=method))
     if penalty is not None:
         penalty = substitute(resolve(penalty, scope), hats)
         context = with_positive_weights(context, penalty, set(estimates))

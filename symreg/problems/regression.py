@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from symreg.algebra.context import Context
 from symreg.algebra.normal import restricted
@@ -13,9 +14,11 @@ from symreg.notation.build import (
     ZERO,
     add,
     call,
+    div,
     equation,
     factors,
     integer,
+    mul,
     neg,
     number,
     terms,
@@ -23,6 +26,8 @@ from symreg.notation.build import (
 )
 from symreg.notation.names import Name
 from symreg.notation.tree import (
+    Alias,
+    Call,
     Div,
     Index,
     Listing,
@@ -46,7 +51,8 @@ from symreg.problems.statements import Statement
 from symreg.tables import Table
 from symreg.wording import Message, SymregError, say
 
-METHODS = ("ols", "gls")
+METHODS = ("ols", "gls", "lad", "quantile 0.25")
+_SPELLINGS = {"мнк": "ols", "ls": "ols", "wls": "gls", "омнк": "gls", "мнм": "lad", "median": "lad"}
 
 
 @dataclass(frozen=True)
@@ -73,10 +79,15 @@ class Regression:
     method: str
     is_plain: bool  # the penalty comes from the model and the method
     variance: NoiseVariance | None = None
+    term_labels: tuple[str, ...] = ()  # R's names for the coefficients, if the model is an R formula
+
+    @property
+    def quantile(self) -> Fraction | None:
+        return quantile_of(self.method)
 
 
 def read_regression(statements: Sequence[Statement], table: Table | None, method: str | None) -> Regression:
-    roles = cast(statements, table)
+    roles, method = cast(statements, table), method_of(statements, method)
     scope = declarations.with_definitions(roles.scope, roles.definitions)
     for inequality in roles.inequalities:
         scope = declarations.with_inequality(scope, inequality)
@@ -88,7 +99,7 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
             raise SymregError(say("problems.loose_index", letter=min(penalty.free)), roles.penalty.place)
     else:
         assert model
-        penalty = _over_observations(Pow(model.residual, TWO), scope)
+        penalty = _over_observations(_loss(model.residual, method), scope)
     if unfit := next((part for part in walk(penalty) if isinstance(part, Matrix | Relation | Listing)), None):
         raise SymregError(
             say("problems.matrix_in_sum" if isinstance(unfit, Matrix) else "problems.inner_relation"),
@@ -101,8 +112,17 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     stated = [resolve(inequality, scope) for inequality in roles.inequalities]
     assumptions = _assumptions(context, scope, model, list(dict.fromkeys(stated + conditions)))
     scope = replace(scope, context=context)
-    method = method_of(statements, method)
-    return Regression(scope, model, penalty, tuple(hats.values()), assumptions, method, roles.penalty is None)
+    return Regression(
+        scope,
+        model,
+        penalty,
+        tuple(hats.values()),
+        assumptions,
+        method,
+        roles.penalty is None,
+        None,
+        roles.term_labels,
+    )
 
 
 def _model(roles: Cast, scope: Scope, hats: Mapping[Name, Sym]) -> Model:
@@ -122,6 +142,21 @@ def _model(roles: Cast, scope: Scope, hats: Mapping[Name, Sym]) -> Model:
     symbol = unsigned(noise[0])[1] if noise else None
     assert isinstance(symbol, Sym | None)
     return Model(equation(left, right), substitute(left, hats), substitute(fit, hats), symbol)
+
+
+def _loss(residual: Node, method: str) -> Node:
+    level = quantile_of(method)
+    if level is None:
+        return Pow(residual, TWO)
+    if method == "lad":
+        return call("abs", residual)
+    tilted = div(add(call("abs", residual), mul(number(2 * level - 1), residual)), TWO)
+    return Alias(Call(Name("ρ", sub=method.split()[1]), (residual,)), tilted)
+
+
+def quantile_of(method: str) -> Fraction | None:
+    """τ for a quantile fit, and 1/2 for LAD, whose penalty is twice the median's."""
+    return Fraction(1, 2) if method == "lad" else Fraction(method.split()[1]) if " " in method else None
 
 
 def _is_noise(node: Node, context: Context) -> bool:
@@ -191,7 +226,12 @@ def method_of(statements: Sequence[Statement], chosen: str | None) -> str:
     if len(typed) > 1:
         raise SymregError(say("problems.two_methods"), typed[1])
     method = re.sub(r"\s+", " ", (chosen or (typed[0].typed if typed else "ols")).strip().lower())
-    method = {"мнк": "ols", "ls": "ols"}.get(method, method)
-    if method not in METHODS:
-        raise SymregError(say("problems.method", method=method, known=METHODS), None if chosen else typed[0])
+    method = _SPELLINGS.get(method, method)
+    place = typed[0] if typed and not chosen else None
+    if level := re.fullmatch(r"(?:quantile|квантиль)[ =:]*(0?[.,]\d{1,12}|\d{1,6}/[1-9]\d{0,6})", method):
+        method = "quantile " + re.sub(r"^0?[.,]", "0.", level[1])
+    if method not in METHODS and not (level and 0 < Fraction(method.split()[1]) < 1):
+        raise SymregError(say("problems.method", method=method, known=METHODS), place)
+    if method != "ols" and any(statement.kind == "minimize" for statement in statements):
+        raise SymregError(say("problems.method_and_penalty"), place)
     return method

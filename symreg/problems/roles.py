@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 
 from symreg.algebra.context import Context, Quantity
-from symreg.notation.build import add, mul, terms, unsigned
-from symreg.notation.names import GREEK_SPELLINGS, Name, column_name
+from symreg.notation.build import ONE, add, mul, terms, unsigned
+from symreg.notation.names import GREEK_SPELLINGS, Name
 from symreg.notation.parser import parse, readings
 from symreg.notation.tree import Node, Pow, Relation, Sum, Sym, names, rewrite, walk
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
 from symreg.problems.declarations import Head
-from symreg.problems.formulas import read_r_formula
+from symreg.problems.formulas import read_r_formula, table_headings
 from symreg.problems.noise import NOISE
 from symreg.problems.scope import Scope, column_lengths
 from symreg.problems.statements import Statement, listed
@@ -34,6 +34,7 @@ class Cast:
     definitions: dict[Name, tuple[Head, Node]] = field(default_factory=dict)
     inequalities: list[Node] = field(default_factory=list)
     places: dict[Name, Place | None] = field(default_factory=dict)
+    term_labels: tuple[str, ...] = ()
 
 
 def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
@@ -41,9 +42,7 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     model, penalty = main_statement(statements, "equation", "formula"), main_statement(statements, "minimize")
     if model is None and penalty is None:
         raise SymregError(say("problems.no_model"), statements[0].place if statements else None)
-    headings = {
-        heading: column_name(heading) for heading in (table.names if table else ()) if heading.strip()
-    }
+    headings = table_headings(table)
     index, sizes, indexed = _running_index(statements, model, penalty, headings)
     size = sizes[0]
     indices = frozenset({index, "i", "j"} - {size.base} - (set() if indexed else set(headings) - {index}))
@@ -60,7 +59,7 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
         casting.parameter(unknown.name, unknown.place)
     texts = [text for _, text in defined.values()] + [s.place for s in statements if s.kind == "inequality"]
     if model and model.kind == "formula":
-        found = Cast(scope, casting.from_r(model, headings))
+        found = Cast(scope, casting.from_r(model, table))
     else:
         casting.survey([model.place] if model else [], texts + ([penalty.left] if penalty else []))
         found = Cast(scope, casting.from_equation(model.place, bool(penalty)) if model else None)
@@ -74,6 +73,7 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     if not casting.estimates:
         raise SymregError(say("problems.no_parameters"), model.place if model else None)
     found.scope, found.estimates, found.places = casting.finished(), casting.estimates, casting.places
+    found.term_labels = casting.term_labels
     return found
 
 
@@ -147,6 +147,7 @@ class _Casting:
         self.indexed = indexed
         self.estimates: dict[Name, Name] = {}
         self.places: dict[Name, Place | None] = {}
+        self.term_labels: tuple[str, ...] = ()
 
     def finished(self) -> Scope:
         return replace(self.scope, context=Context(dict(self.quantities)))
@@ -251,18 +252,22 @@ class _Casting:
             for symbol in self.unknown_symbols(tree):
                 self.cast_as(symbol.name, "observed" if symbol.index else "constant")
 
-    def from_r(self, statement: Statement, headings: Mapping[str, Name]) -> Relation:
-        formula = read_r_formula(statement, headings)
-        regressors = [mul()] * formula.intercept + [mul(*term) for term in formula.terms]
+    def from_r(self, statement: Statement, table: Table | None) -> Relation:
+        formula = read_r_formula(statement, table)
+        regressors = [ONE] * formula.intercept + [mul(*term) for term in formula.terms]
         for name in names(add(formula.response, *regressors, *formula.offsets)):
             if not self.scope.knows(name):
                 self.cast_as(name, "observed")
+        for name in formula.levels:
+            self.quantities[name] = self.quantities[name].having("dummy")
+        self.scope = replace(self.scope, levels=formula.levels)
         letter = next(letter for letter in "βθγ" if all(name.base != letter for name in self.quantities))
         parts = []
-        for number, regressor in enumerate(regressors, 1):
-            parameter = Name(letter, sub=str(number) if len(regressors) > 1 else "")
+        for position, regressor in enumerate(regressors, 1):
+            parameter = Name(letter, sub=str(position) if len(regressors) > 1 else "")
             self.parameter(parameter, statement.right)
             parts.append(mul(Sym(parameter), regressor))
         self.cast_as(Name("ε"), "noise")
+        self.term_labels = formula.labels
         sides = formula.response, add(*formula.offsets, *parts, Sym(Name("ε")))
         return Relation(sides, ("=",), place=statement.place)

@@ -33,6 +33,7 @@ class Scope:
     labels: frozenset[str] = frozenset()
     headings: Mapping[str, Name] = field(default_factory=dict)
     lengths: Mapping[Name, Name] = field(default_factory=dict)  # of the columns that are not `size` long
+    levels: Mapping[Name, tuple[str, str]] = field(default_factory=dict)  # a dummy's text column and level
     synonyms: Mapping[Name, Name] = field(default_factory=dict)
     operators: Mapping[str | Name, Callable[[Call], Node]] = field(default_factory=dict)  # E, Var, densities
     transpose: str | None = None  # the user's sign for it
