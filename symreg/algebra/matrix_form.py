@@ -120,9 +120,7 @@ class MatrixNormaliser(Normaliser):
             return argument
         if node.function == "tr":
             return closed(self.alphabet.trace(argument, self.size))
-        key = ("det", *sorted((word, c.key) for word, c in argument.terms.items()))
-        self.ring.has_inverses = True
-        return closed(self.ring.opaque(key))
+        return closed(self.alphabet.determinant(argument))
 
     def application(self, node: Call, name: Name) -> Form:
         if node.free:

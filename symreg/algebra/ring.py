@@ -112,7 +112,7 @@ def _factor(keyed: _Keyed) -> tuple[fmpq, list[tuple[Poly, int]]]:
 def factors_of(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """The content and the irreducible factors; the same few come up often, and are slow to find."""
     if len(poly) == 1:
-        powers = zip(_GENERATORS, poly.degrees(), strict=True)
+        powers = reversed(list(zip(_GENERATORS, poly.degrees(), strict=True)))
         return poly.leading_coefficient(), [(generator, power) for generator, power in powers if power]
     return _factor(_Keyed(poly))
 

@@ -1,6 +1,7 @@
 """Sums of non-commuting products that know transposes, symmetry and A·A⁻¹ = I."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from symreg.algebra.context import Dim, Shape
@@ -141,6 +142,28 @@ class Alphabet:
                 )
             total += coefficient * value
         return total
+
+    def determinant(self, matrix: Words) -> Ratio:
+        """det(AB) = det A · det B for square factors, det(A⁻¹) = 1/det A and det A' = det A."""
+        (word, coefficient), *others = matrix.terms.items() or [((), constant(0))]
+        if (
+            not others
+            and coefficient.number in (0, 1)
+            and all(self.shape(letter) == matrix.shape for letter in word)
+        ):
+            if len(word) != 1:
+                parts = (self.determinant(Words({(letter,): UNIT}, matrix.shape)) for letter in word)
+                return reduce(Ratio.__mul__, parts, coefficient)
+            entry = self.entries[word[0].number]
+            if entry.inverse_of:
+                return self.determinant(entry.inverse_of) ** -1
+            return self.ring.opaque(("det", entry.key), nonnegative=entry.key[0] == "definite")
+        self.ring.has_inverses = True
+        keys = (
+            tuple(sorted((w, c.key) for w, c in side.terms.items()))
+            for side in (matrix, self.transposed(matrix))
+        )
+        return self.ring.opaque(("det", min(keys)))
 
     def inverse(self, matrix: Words, formula: Callable[[Words], Node]) -> Words:
         if not matrix.terms:

@@ -10,6 +10,7 @@ from symreg.notation.build import (
     ONE,
     TWO,
     add,
+    call,
     factors,
     integer,
     mul,
@@ -129,6 +130,18 @@ def _powers(node: Node, scope: Scope) -> Iterator[Edit]:
         yield node.base, say("hints.extra_square", formula=node)
     elif isinstance(node, Sym | Call | Add | Sum) and node != scope.n:
         yield Pow(node, TWO), say("hints.missing_square", formula=node)
+    if isinstance(node, Pow) and (whole := integer(node.exponent)):
+        for other in sorted({whole - 1, whole + 1, -whole} - {0, 1}):
+            yield Pow(node.base, number(other)), say("hints.exponent", formula=node)
+    if isinstance(node, Pow) and isinstance(node.base, Mul):
+        for at in range(len(node.base.factors)):
+            parts = (Pow(f, node.exponent) if k == at else f for k, f in enumerate(node.base.factors))
+            yield Mul(tuple(parts)), say("hints.exponent", formula=node)
+    if isinstance(node, Add) and all(isinstance(term, Pow) and term.exponent == TWO for term in node.terms):
+        yield (
+            Pow(Add(tuple(term.children[0] for term in node.terms)), TWO),
+            say("hints.cross_term", formula=node),
+        )
     if isinstance(node, Call) and node.function in ("abs", "sqrt"):
         yield node.args[0], say(f"hints.extra_{node.function}", formula=node)
 
@@ -169,6 +182,25 @@ def omissions(node: Node) -> Iterator[Edit]:
         for at in range(len(node.children)):
             rest = (add if isinstance(node, Add) else mul)(*node.children[:at], *node.children[at + 1 :])
             yield rest, say("hints.missing_term" if isinstance(node, Add) else "hints.missing_factor")
+
+
+def means_outside(tree: Node) -> Node:
+    """With the mean of each function where the formula has that function of a mean: ln x̄, 1/x̄."""
+
+    def rule(part: Node) -> Node | None:
+        inner = (
+            part.children[-1 if isinstance(part, Div) else 0] if isinstance(part, Call | Div | Pow) else None
+        )
+        if isinstance(inner, Call) and inner.function == "mean":
+            column = inner.args[0]
+        elif isinstance(inner, Sym) and inner.name.accents[-1:] == ("bar",):
+            column = Sym(inner.name.without("bar"))
+        else:
+            return None
+        is_function = isinstance(part, Call) or (isinstance(part, Div) and part.top == ONE)
+        return call("mean", rewrite(part, lambda n: column if n is inner else None)) if is_function else None
+
+    return rewrite(tree, rule)
 
 
 def swapped(tree: Node, first: str, second: str) -> Node:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import combinations, islice
+from decimal import Decimal
+from itertools import chain, combinations, islice
 
 from flint import fmpq
 
@@ -12,13 +13,13 @@ from symreg.algebra.evaluate import Evaluator, settle
 from symreg.algebra.points import WILD, Point, candidates
 from symreg.algebra.shapes import shape_of
 from symreg.algebra.values import Singular, Undefined, Value, differ
-from symreg.marking.edits import Edit, edits, swapped
+from symreg.marking.edits import Edit, edits, means_outside, swapped
 from symreg.marking.numbers import is_rounding
 from symreg.marking.rivals import partial_answers, rivals
 from symreg.marking.task import Target, Task
-from symreg.notation.build import TWO, equation, number
+from symreg.notation.build import TWO, equation, number, unsigned
 from symreg.notation.names import Name
-from symreg.notation.tree import Mul, Node, Sym, look, names, rewrite, substitute, walk, with_column
+from symreg.notation.tree import Mul, Node, Num, Sym, look, names, rewrite, substitute, walk, with_column
 from symreg.problems.regression import Regression
 from symreg.wording import Message, SymregError, say
 
@@ -97,6 +98,8 @@ def hint(task: Task, target: Target, tree: Node, meaning: Callable[[Node], Node]
         _by_omissions,
         _by_behaviour,
         _by_sample_size,
+        _by_signs,
+        _by_digits,
         _by_symbols,
     ):
         with suppress(*_ERRORS):
@@ -130,7 +133,16 @@ def _by_letters(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]
         (swapped(tree, a, b), say("hints.swapped", first=Name(a), second=Name(b)))
         for a, b in combinations(sorted(letters), 2)
     )
-    return _first_right(prepared, changes, meaning)
+    constants = [Sym(name) for name in names(tree) if prepared.target.scope.context[name].role == "constant"][
+        :5
+    ]
+    exchanged = (
+        (substitute(tree, {a.name: b, b.name: a}), say("hints.swapped", first=a, second=b))
+        for a, b in combinations(constants, 2)
+    )
+    return _first_right(
+        prepared, chain(changes, [(means_outside(tree), say("hints.function_of_mean"))], exchanged), meaning
+    )
 
 
 def _by_edits(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:
@@ -170,6 +182,25 @@ def _by_behaviour(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Nod
         if equal(exact, true[estimate.name], target.scope.context):
             return say("hints.other_estimator")
     return None
+
+
+def _by_signs(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:
+    context = prepared.target.scope.context
+    positive = context.extended(
+        {name: context[name].having("positive") for name in context.named("observed")}
+    )
+    is_right = not context.has_matrices and equal(meaning(tree), prepared.target.reference.node, positive)
+    return say("hints.positive_data") if is_right and not prepared.task.data else None
+
+
+def _by_digits(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:
+    size = unsigned(tree)[1]
+    if not prepared.task.data or not isinstance(size, Num):
+        return None
+    error = abs(prepared.evaluator(tree) - prepared.value)
+    return (
+        say("hints.rounding") if error < fmpq(10) ** int(Decimal(size.digits).as_tuple().exponent) else None
+    )
 
 
 def _by_symbols(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:

@@ -39,6 +39,8 @@ def rivals(task: Task, target: Target) -> Iterator[Edit]:
     assert formula
     matrices = Matrices(scope.context)
     yield Neg(formula), say("hints.sign")
+    if target.is_free:
+        yield substitute(formula, task.values), say("hints.substituted")
     for key, result in task.solution.results.items():
         if key != target.key:
             yield result.formula, say("hints.other_result", name=look(result.symbol))

@@ -223,6 +223,10 @@ class _Lexer:
             if content[0] == "-":
                 self.above("⁻¹", start)
             return
+        following = self.text[end : end + 1]
+        if content in ("-", "+") and self.text[end - 1] == content and re.match(r"[\w(\\{.]", following):
+            is_label = not following.isdigit() and any(name.sup == content for name in self.vocabulary.names)
+            content = content if is_label else ""  # x^-1 is a power, but P^-H' may hold the name P^-
         self.emit("^", (content, end), start)
         word = re.compile(r"[A-Za-z]+").match(self.text, self.at)
         known = word and any(
