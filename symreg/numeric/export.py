@@ -22,7 +22,8 @@ def python_source(solution: Solution, lang: str = "en") -> str:
     inputs: dict[Name, Input] = {}
     if fit:
         code = plan(fit, solution.context)
-        inputs, modules = code.inputs, ["least_squares", *(["line"] if code.line else [])]
+        inputs, modules = code.inputs, ["least_squares"]
+        modules += ["line" if len(code.columns) == 2 else "plane"] if code.columns else []
         parts, body = [code.penalty, _fit_model(code, fit, numbers)], _body(code, fit, numbers)
     if others or not fit:
         rest = formula_plan(solution, others, inputs)
@@ -86,7 +87,7 @@ def _formulas_body(code: FormulaPlan, beside_fit: list[str]) -> list[str]:
     if beside_fit:
         return [
             "found = evaluate(FORMULAS, inputs)",
-            "found |= fitted({k: inputs[k] for entry in MODEL.inputs for k in entry.keywords if k in inputs})",
+            "found |= fitted({k: inputs[k] for e in MODEL.inputs for k in e.keywords if k in inputs})",
             f"found |= {{key: found.pop(key) for key in {beside_fit!r} if key in found}}",
             "return found",
         ]
@@ -111,12 +112,16 @@ def _parameter_numbers(solution: Solution, fit: LinearFit) -> dict[str, int]:
 
 def _body(code: Plan, fit: LinearFit, results: dict[str, int]) -> list[str]:
     general = ["return minimise(MODEL, inputs)"]
-    if not code.line:
+    if not code.columns:
         return general
-    columns = ", ".join(_lookup(code.inputs[name].keywords) for name in code.line)
-    entries = ", ".join(f"{key!r}: line[{int(number != fit.intercept)}]" for key, number in results.items())
+    columns = ", ".join(_lookup(code.inputs[name].keywords) for name in code.columns)
+    short_cut = f"quick_plane([{columns}], {fit.intercept})"
+    if len(code.columns) == 2:
+        short_cut = f"quick_line({columns})"
+        results = {key: int(number != fit.intercept) for key, number in results.items()}
+    entries = ", ".join(f"{key!r}: found[{number}]" for key, number in results.items())
     return [
-        f"if len(inputs) == 2 and (line := quick_line({columns})):",
+        f"if len(inputs) == {len(code.columns)} and (found := {short_cut}):",
         f"    return {{{entries}}}",
         *general,
     ]

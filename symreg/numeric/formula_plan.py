@@ -1,14 +1,15 @@
 """From results to the code that computes them by their formulas."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from symreg.algebra.context import Context
-from symreg.algebra.shapes import is_zero, shape_of
+from symreg.algebra.shapes import Matrices, is_zero, shape_of
 from symreg.derive.steps import Result, Solution
-from symreg.notation.build import MINUS_ONE, mul, sub
+from symreg.notation.build import MINUS_ONE, ZERO, mul, sub
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Node, Pow, Sym, meaning, names, rewrite, substitute, walk
+from symreg.notation.tree import Add, Alias, Node, Pow, Sym, meaning, names, rewrite, substitute, walk
 from symreg.numeric.matrix_expressions import MatrixWriter, axes_count
 from symreg.numeric.naming import Namespace, keywords
 from symreg.numeric.plan import column_sizes, user_functions
@@ -33,15 +34,9 @@ def formula_plan(
 ) -> FormulaPlan:
     """`fitted` are the inputs of a fit that gives the solution's other results."""
     context = solution.context
-    earlier: dict[Name, Node] = {}
-    for result in solution.results.values():
-        if isinstance(result.symbol, Sym) and context[result.symbol.name].role in ("estimate", "parameter"):
-            earlier.setdefault(result.symbol.name, Alias(result.symbol, substitute(result.formula, earlier)))
-    trees = {
-        key: [substitute(form, earlier) for form in (result.formula, *result.forms.values())]
-        for key, result in results.items()
-    }
-    conditions = {str(condition): condition.sides for condition in context.conditions if not condition.free}
+    trees = {key: _equal_forms(result, solution) for key, result in results.items()}
+    stated_sides = {str(condition): condition.sides for condition in context.conditions if not condition.free}
+    conditions = stated_sides | {f"{hessian} > 0": (hessian, ZERO) for hessian in _hessians(results, context)}
     trees |= {text: [a if is_zero(b) else sub(a, b)] for text, (a, b) in conditions.items()}
     formulas = [form for forms in trees.values() for form in forms]
 
@@ -79,22 +74,53 @@ def formula_plan(
         try:
             written = [writer.value(form) for form in forms]
         except SymregError:
-            outputs[key] = Output(f"{results[key].symbol} = {forms[0]}" if key in results else key)
+            outputs[key] = Output(
+                f"{results[key].symbol} = {results[key].formula}" if key in results else key
+            )
             continue
-        entries.append(f"    {key!r}: [{', '.join(f'lambda: {form}' for form in written)}],")
+        entries.append(f"    {key!r}: [{', '.join(map(_thunk, written))}],")
         needs = [name for form in forms for name in (*names(form), *user_functions([form]))]
         shape = shape_of(forms[0], context)
         is_cov = key.partition("_")[0] in ("cov", "Var") and shape[0] == shape[1]
         outputs[key] = Output(
             key,
             tuple(labels[name] for name in sorted(dict.fromkeys(needs), key=lengths.__contains__)),
-            tuple(_inverted(form, writer) for form in forms),
+            tuple(tuple(sorted({writer.size(writer.shape(m)[0]) for m in _inverted(f)})) for f in forms),
             axes_count(shape),
             "condition" if key in conditions else "cov" if is_cov else "",
         )
     head = f"def forms({', '.join(['ops', *variables.values()])}):"
-    source = "\n    ".join([head, *writer.statements, "return {", *entries, "}"])
+    statements = [ast.unparse(ast.parse(line)) for line in writer.statements]  # without spare brackets
+    source = "\n    ".join([head, *statements, "return {", *entries, "}"])
     return FormulaPlan(inputs, tuple(labels[name] for name in lengths), outputs, source, _update(solution))
+
+
+def _equal_forms(result: Result, solution: Solution) -> list[Node]:
+    """A form names other results in that same form: the information gain uses the information covariance."""
+    estimates: dict[Name, Node] = {}
+    for other in solution.results.values():
+        symbol = other.symbol
+        if isinstance(symbol, Sym) and solution.context[symbol.name].role == "estimate":
+            estimates[symbol.name] = Alias(symbol, substitute(other.formula, estimates))
+
+    def in_form(label: str) -> Node:
+        others = [
+            other for other in solution.results.values() if other is not result and label in other.forms
+        ]
+        swaps = {other.formula: Alias(other.symbol, other.forms[label]) for other in others}
+        return rewrite(result.forms[label], lambda n: swaps.get(n.meaning) if isinstance(n, Alias) else None)
+
+    forms = (result.formula, *map(in_form, result.forms))
+    return [Alias(result.symbol, substitute(form, estimates)) for form in forms]
+
+
+def _hessians(results: Mapping[str, Result], context: Context) -> list[Node]:
+    """The sums that a minimiser inverts, as XᵀX − cI: only if they are positive is it a minimum."""
+    if not context.named("parameter"):
+        return []
+    matrices = Matrices(context)
+    inverted = (meaning(base) for result in results.values() for base in _inverted(result.formula))
+    return [base for base in inverted if isinstance(base, Add) and matrices.is_symmetric(base)]
 
 
 def _input(name: Name, spellings: tuple[str, ...], writer: MatrixWriter) -> Input:
@@ -110,9 +136,16 @@ def _input(name: Name, spellings: tuple[str, ...], writer: MatrixWriter) -> Inpu
     )
 
 
-def _inverted(form: Node, writer: MatrixWriter) -> tuple[str, ...]:
-    inverses = [part for part in walk(form) if isinstance(part, Pow) and part.exponent == MINUS_ONE]
-    return tuple(dict.fromkeys(writer.size(writer.shape(part)[0]) for part in inverses))
+def _thunk(written: str) -> str:
+    return (
+        written[:-2]
+        if written.removesuffix("()").isidentifier() and written[-1] == ")"
+        else f"lambda: {written}"
+    )
+
+
+def _inverted(form: Node) -> list[Node]:
+    return [part.base for part in walk(form) if isinstance(part, Pow) and part.exponent == MINUS_ONE]
 
 
 def _update(solution: Solution) -> tuple[Name, ...] | None:

@@ -54,7 +54,7 @@ class MatrixWriter(Writer):
                 | Alias(shown=Call(function="E" | "Var", given=(_, *_)), meaning=Sym())
             ):
                 raise SymregError(say("numeric.unsupported", formula=node))
-            case Alias(meaning=Sym() | Call(function="identity" | "zeros")):
+            case Alias(meaning=Alias() | Sym() | Call(function="identity" | "zeros")):
                 return self.value(node.meaning)
             case Sym() if self.context[node.name].role == "size":
                 return f"ops.number({self.variables[node.name]})"
@@ -117,8 +117,8 @@ class MatrixWriter(Writer):
             # (I − A)Z is Z − AZ, which never forms an n×n matrix.
             operand, terms = self.once("product", right), map(unsigned, inner.terms)
             parts = [
-                "-" * (sign < 0) + self.product(self.grouped(_factors(term)), shape, operand)
-                for sign, term in terms
+                "-" * is_negative + self.product(self.grouped(_factors(term)), shape, operand)
+                for is_negative, term in terms
             ]
             return self.product(left, shape, f"({added(parts)})")
         return self.product(left, shape, f"({self.factor(last)} @ {right})" if right else self.factor(last))

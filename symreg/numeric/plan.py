@@ -17,12 +17,12 @@ _RESERVED = ("ops", "len", "Squares")  # all that the body of `penalty` calls
 
 @dataclass(frozen=True)
 class Plan:
-    """`penalty` is the source of that function; `line` has the regressor and response of a plain line."""
+    """`penalty` is the source of that function; `columns` has regressors and response, if all are inputs."""
 
     inputs: dict[Name, Input]
     penalty: str
     is_plain: bool
-    line: tuple[Name, Name] | None
+    columns: tuple[Name, ...]
 
 
 def plan(fit: LinearFit, context: Context) -> Plan:
@@ -55,7 +55,7 @@ def plan(fit: LinearFit, context: Context) -> Plan:
     penalty = "\n    ".join([f"def penalty({', '.join(['ops', *variables.values()])}):", *body])
     is_plain = all(map(_is_plain, fit.squares))
     is_free = not conditions and not any(entry.traits for entry in inputs.values())
-    return Plan(inputs, penalty, is_plain, _line(fit, sizes) if is_free else None)
+    return Plan(inputs, penalty, is_plain, _columns(fit, sizes) if is_free else ())
 
 
 def user_functions(formulas: list[Node]) -> list[Name]:
@@ -122,21 +122,21 @@ def _squares(squares: Squares, writer: Writer) -> str:
 def _is_plain(squares: Squares) -> bool:
     parts = (squares.scale, squares.weight, squares.response, *squares.regressors)
     bare = [meaning(unsigned(part)[1]) for part in parts]
-    return all(isinstance(part, Sym | Index) or integer(part) in range(2**24) for part in bare)
+    numbers = (integer(part) for part in bare if not isinstance(part, Sym | Index))
+    return all(number is not None and number < 2**24 for number in numbers)
 
 
-def _line(fit: LinearFit, sizes: dict[Name, Name]) -> tuple[Name, Name] | None:
-    if len(fit.squares) != 1 or len(fit.parameters) != 2 or fit.intercept is None:
-        return None
+def _columns(fit: LinearFit, sizes: dict[Name, Name]) -> tuple[Name, ...]:
+    if len(fit.squares) != 1 or len(fit.parameters) < 2:
+        return ()
     (squares,) = fit.squares
-    x, y = squares.regressors[1 - fit.intercept], squares.response
+    parts = [*squares.regressors, squares.response]
+    level = ONE if fit.intercept is None else parts.pop(fit.intercept)
+    found = [part.name for part in parts if isinstance(part, Sym) and part.index == Index(squares.index)]
     if (
-        isinstance(x, Sym)
-        and isinstance(y, Sym)
-        and x != y
-        and x.index == y.index == Index(squares.index)
-        and {squares.scale, squares.weight, squares.lower, squares.regressors[fit.intercept]} == {ONE}
-        and squares.upper == Sym(sizes[x.name])
+        len(set(found)) == len(parts)
+        and {squares.scale, squares.weight, squares.lower, level} == {ONE}
+        and {Sym(sizes[name]) for name in found} == {squares.upper}
     ):
-        return x.name, y.name
-    return None
+        return tuple(found)
+    return ()

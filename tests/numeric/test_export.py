@@ -7,19 +7,10 @@ import pytest
 
 import symreg
 from symreg import SymregError
+from tests.numeric.functions import exported, function
 
 X, Y, Z = np.array([1.0, 2, 4, 7, 8]), np.array([3.0, 1, 4, 1, 6]), np.array([2.0, 7, 1, 8, 3])
 RIDGE = r"minimize \sum w_i (y_i - a - b x_i)^2 + \lambda b^2 over a, b"
-
-
-def function(problem):
-    return symreg.derive(problem).lambdify()
-
-
-def exported(problem, lang="en"):
-    module = {}
-    exec(symreg.derive(problem).python(lang), module)
-    return module["estimate"]
 
 
 def lstsq(y, *columns):

@@ -22,6 +22,7 @@ from symreg.numeric.runtime.operands import Operands, read_operands
 from symreg.numeric.runtime.tracking import TrackedMatrices, tracked
 
 MODERATE = 1e30  # with inputs between 1/MODERATE and MODERATE, squared errors do not underflow
+MANY_ENTRIES = 200
 
 
 class Output(NamedTuple):
@@ -110,7 +111,8 @@ def computed(model: Formulas, operands: Operands, keys: list[str]) -> dict[str, 
             formula=model.outputs[key].formula,
         )
         keys.remove(key)
-    values, trusted, moderate = {}, {}, is_moderate(operands)
+    values: dict[str, Array] = {}
+    trusted, moderate = {}, is_moderate(operands)
     for key in keys:
         values[key], trusted[key] = 0, np.zeros(operands.batch, bool)
         for number in cheapest_first(model.outputs[key], operands):
@@ -147,7 +149,7 @@ def cheapest_first(output: Output, operands: Operands) -> list[int]:
 
 
 def is_moderate(operands: Operands) -> Array:
-    found = np.True_
+    found: Array = np.True_
     for value in operands.values.values():
         if not callable(value):
             largest = abs(value).max((-2, -1)) if value.dtype != object else np.inf
@@ -156,12 +158,11 @@ def is_moderate(operands: Operands) -> Array:
 
 
 def is_accurate(number: Array, output: Output) -> Array:
-    """An entry far smaller than others in both its row and its column may well be zero."""
+    """Entry by entry, but among many some are next to zero by chance: their neighbours set the scale."""
     size = abs(number.value)
-    if output.kind == "cov":
-        size = spreads(size)
-    else:
-        size = np.maximum(size, 0.1 * np.minimum(size.max(-1, keepdims=True), size.max(-2, keepdims=True)))
+    if math.prod(size.shape[-2:]) > MANY_ENTRIES:
+        around = np.minimum(size.max(-1, keepdims=True), size.max(-2, keepdims=True))
+        size = spreads(size) if output.kind == "cov" else np.maximum(size, around / 10)
     return (np.isfinite(number.noise) & (np.sqrt(number.noise) <= FORMULA_TOLERANCE * size)).all((-2, -1))
 
 
@@ -203,7 +204,7 @@ def in_decimals(model: Formulas, operands: Operands, keys: list[str]) -> Iterato
 def decades(operands: Operands) -> int:
     """How many orders of magnitude the inputs and 1 span."""
     arrays = [value[value != 0] for value in operands.values.values() if not callable(value)]
-    return math.ceil(np.ptp(np.log10(abs(np.concatenate([[1], *arrays]).astype(float)))))
+    return 1 + int(np.ptp(np.log10(abs(np.concatenate([[1], *arrays]).astype(float)))))
 
 
 def shaken(entry: Input, value: Array, random: np.random.Generator) -> Array:

@@ -45,7 +45,7 @@ class Rounded:
         return self + -tracked(other)
 
     def __rsub__(self, other: Array) -> "Rounded":
-        return -self + other
+        return tracked(other) + -self
 
     def __pow__(self, exponent: int) -> "Rounded":
         return through(np.power, self, tracked(exponent))

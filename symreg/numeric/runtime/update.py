@@ -23,7 +23,7 @@ def quick_update(
 ) -> Any:
     """`keywords` name x̄, P, H, R and y. Whatever gives cause for doubt goes to `careful`.
 
-    A positive definite posterior proves the prior to be so too, as P is the posterior plus KSKᵀ.
+    If S and the posterior are positive definite then so is the prior, which is the posterior plus KSKᵀ.
     """
     try:
         x, P, H, R, y = arrays = [
@@ -101,7 +101,7 @@ def by_matrices(x: Array, P: Array, H: Array, R: Array, y: Array) -> tuple[Array
     growth = np.vecdot(np.vecdot(H * H, variances[:, None]) + R.diagonal(0, 1, 2), precisions)
     is_sound &= (growth * (variances / left).max(1) < GROWTH) & np.isfinite(mean).all(1)
     is_sound &= (precisions.min(1) > 0) & (precisions.max(1) < SAFE) & (left.min(1) > 1 / SAFE)
-    return is_sound & (is_definite(cov[is_sound]) and is_definite(R[is_sound])), gain, mean, cov
+    return is_sound & all(is_definite(matrix[is_sound]) for matrix in (cov, spread, R)), gain, mean, cov
 
 
 def by_entries(*stacks: Array) -> tuple[Array, ...]:
