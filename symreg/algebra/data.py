@@ -1,28 +1,37 @@
 """Formulas evaluated on a table of data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from flint import fmpq
 
-from symreg.algebra.context import Context
-from symreg.algebra.evaluate import MAX_WORK, Evaluator
+from symreg.algebra.columns import Column, Columns
+from symreg.algebra.context import SCALAR, Context, Shape
+from symreg.algebra.evaluate import MAX_WORK, Evaluator, Positions
 from symreg.algebra.points import FRIENDLY, Point
 from symreg.algebra.values import Value
 from symreg.notation.names import Name
-from symreg.notation.tree import Node, Sym, walk
+from symreg.notation.tree import Node, Sum, Sym, walk
 from symreg.tables import Numbers
 from symreg.wording import SymregError, say
+
+_FEW_ROWS = 50  # summed one by one, which keeps every quotient exact
 
 
 class Data(Point):
     """The point whose observations are a table's. `rows` are their numbers in the source, for messages."""
 
     def __init__(
-        self, context: Context, size: Name, columns: Mapping[Name, Numbers], rows: list[int]
+        self, context: Context, size: Name, columns: Mapping[Name, Numbers], rows: Sequence[int]
     ) -> None:
         super().__init__(context, {size: len(rows)}, FRIENDLY[0], "data")
         self.columns = columns
         self.rows = rows
+        self.transformed: dict[object, Column] = {}  # logs, roots and reciprocals of columns
+
+    @cached_property
+    def evaluator(self) -> "DataEvaluator":
+        return DataEvaluator(self)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -39,6 +48,10 @@ class Data(Point):
         column = self.columns[name]
         return fmpq(column.numerators[position - 1], column.denominator)
 
+    def function(self, key: object, shape: Shape = SCALAR) -> Value:
+        """A function that the problem leaves arbitrary has no value on real data."""
+        raise SymregError(say("problems.function", function=key[0] if isinstance(key, tuple) else key))
+
     def determines(self, node: Node) -> bool:
         """Whether the data alone give the formula a value."""
         symbols = (part for part in walk(node) if isinstance(part, Sym))
@@ -46,9 +59,17 @@ class Data(Point):
 
 
 class DataEvaluator(Evaluator):
-    """The limit on work grows with the table."""
+    """Long sums go column by column, and the limit on work grows with the table."""
 
     def __init__(self, data: Data) -> None:
         super().__init__(data)
         self.data = data
         self.max_work = MAX_WORK + 20_000 * len(data)
+
+    def summation(self, node: Sum, at: Positions) -> Value:
+        assert node.upper
+        rows = range(self.whole(node.lower, at), self.whole(node.upper, at) + 1)
+        if node.free or not _FEW_ROWS < rows.stop - rows.start <= len(self.data):
+            return super().summation(node, at)
+        self.spend(len(rows) * node.body.size)
+        return Columns(self, node.index, rows).total(node.body)

@@ -1,0 +1,1 @@
+"""Estimates from a table, in exact arithmetic, with their statistics."""
