@@ -1,8 +1,9 @@
 """Symbolic derivations for regression and estimation."""
 
 from symreg.api.derivation import Derivation, derive
+from symreg.api.fit import Fit, fit
 from symreg.api.marking import check, verify
 from symreg.marking.verdict import Verdict
 from symreg.wording import SymregError
 
-__all__ = ["Derivation", "SymregError", "Verdict", "check", "derive", "verify"]
+__all__ = ["Derivation", "Fit", "SymregError", "Verdict", "check", "derive", "fit", "verify"]

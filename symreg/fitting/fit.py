@@ -1,6 +1,8 @@
 """A model fitted to a table, by any method, as plain data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 from symreg.algebra.data import Data
@@ -9,7 +11,7 @@ from symreg.problems.regression import Regression
 
 @dataclass(frozen=True)
 class Statistics:
-    """What R's summary(lm) reports, as fractions: roots and p-values hold over 30 digits.
+    """What R's summary(lm) reports. Roots and p-values are decimals of 30 digits.
 
     None marks what does not exist: a standard error with no degrees of freedom, t for a perfect fit,
     R² for a constant response, F for a model that is only an intercept.
@@ -20,14 +22,14 @@ class Statistics:
     has_intercept: bool  # without one, R² is uncentred
     is_weighted: bool
     is_perfect: bool
-    std_errors: tuple[Fraction | None, ...]
-    t_values: tuple[Fraction | None, ...]
-    p_values: tuple[Fraction | None, ...]
-    residual_sd: Fraction | None
+    std_errors: tuple[Decimal | None, ...]
+    t_values: tuple[Decimal | None, ...]
+    p_values: tuple[Decimal | None, ...]
+    residual_sd: Decimal | None
     r_squared: Fraction | None
     adj_r_squared: Fraction | None
     f_statistic: Fraction | None
-    f_p_value: Fraction | None
+    f_p_value: Decimal | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Fit:
     is_exact: bool
     dropped: int  # rows with a missing value
     residuals: tuple[float, ...] = ()  # unweighted; none if the penalty has no single residual a row
+    exact_residuals: tuple[Fraction, ...] = ()  # of a short table
+    residual_rows: Sequence[int] = ()  # their rows in the source
     weights: tuple[float, ...] = ()  # of the residuals, if the penalty has any
     statistics: Statistics | None = None
     unique: bool | None = None  # for LAD and quantiles

@@ -1,21 +1,23 @@
 """R's model formulas: y ~ x + I(x^2), with 0 +, - 1, a:b, a*b, (a + b)^2, offset() and the dot."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import prod
 
 from symreg.notation.build import integer, power
 from symreg.notation.names import Name, column_name
 from symreg.notation.parser import parse
 from symreg.notation.tree import Add, Call, Div, Mul, Neg, Node, Num, Pow, Relation, Sym, names, rewrite
 from symreg.notation.vocabulary import Vocabulary
+from symreg.problems.factors import Term, categories, contrasted, sorted_levels
 from symreg.problems.statements import Statement
 from symreg.tables import Table
 from symreg.wording import SymregError, say
 
 MAX_TERMS = 200
-
-Term = tuple[Node, ...]  # the variables that are multiplied
+_FACTOR = ("factor", "as.factor")
 
 
 @dataclass
@@ -42,18 +44,97 @@ def read_r_formula(statement: Statement, table: Table | None) -> Formula:
     vocabulary = Vocabulary(indices=frozenset(), headings=headings, words="every")
     formula = Formula(_arithmetic(parse(statement.left, vocabulary)))
     others = [Sym(name) for name in dict.fromkeys(headings.values()) if name not in names(formula.response)]
-    expansion = _Expansion(formula, others if headings else None)
+    spellings = {name: heading for heading, name in headings.items()}
+    expansion = _Expansion(formula, others if headings else None, spellings)
     terms = expansion.terms(parse(statement.right, vocabulary))
-    order = expansion.variables.index
+    order = list(expansion.labels).index
     formula.terms = [tuple(sorted(term, key=order)) for term in sorted(terms, key=len)]
+    _code(formula, expansion.labels, _factors(formula, table, spellings), set(spellings))
     return formula
 
 
+def _factors(
+    formula: Formula, table: Table | None, spellings: Mapping[Name, str]
+) -> dict[Node, tuple[str, list[str]]]:
+    """Each categorical variable's column, and the levels in the rows that the fit will use."""
+
+    def heading(name: Name) -> str:
+        return spellings.get(name, name.base + name.sub)
+
+    variables = dict.fromkeys(variable for term in formula.terms for variable in term)
+    columns = {}
+    for variable in variables:
+        match variable:
+            case Call(function=function, args=args) if function in _FACTOR:
+                if table is None or len(args) != 1 or not isinstance(args[0], Sym):
+                    raise SymregError(say("fit.factor"), variable.place)
+                columns[variable] = table.find(heading(args[0].name))
+            case Sym(name=name) if table and table.has(heading(name)) and table.is_text(heading(name)):
+                columns[variable] = table.find(heading(name))
+    if table is None or not columns:
+        return {}
+    used = (
+        heading(name) for part in (formula.response, *variables, *formula.offsets) for name in names(part)
+    )
+    complete = table.complete(filter(table.has, used))
+    found = {node: (column, sorted_levels(categories(complete, column))) for node, column in columns.items()}
+    for node, (column, levels) in found.items():
+        if not 2 <= len(levels) <= MAX_TERMS:
+            raise SymregError(
+                say("fit.levels", column=column, count=len(levels), limit=MAX_TERMS), node.place
+            )
+    return found
+
+
+def _code(
+    formula: Formula,
+    labels: Mapping[Node, str],
+    factors: Mapping[Node, tuple[str, list[str]]],
+    taken: set[Name],
+) -> None:
+    """Put dummies in place of factors, and name the coefficients."""
+    coded: dict[Node, list[tuple[Node, str]]] = {node: [(node, label)] for node, label in labels.items()}
+    for node, (column, levels) in factors.items():
+        coded[node] = []
+        for level in levels:
+            name = Name(column + level)
+            while name in taken:
+                name = Name(name.base + "_")
+            taken.add(name)
+            formula.levels[name] = column, level
+            coded[node].append((Sym(name), labels[node] + level))
+    columns: list[tuple[tuple[Node, str], ...]] = []
+    for term, reduced in zip(
+        formula.terms, contrasted(formula.terms, factors, formula.intercept), strict=True
+    ):
+        choices = [coded[variable][variable in reduced :] for variable in term]
+        if len(columns) + prod(map(len, choices)) > MAX_TERMS:
+            raise SymregError(say("problems.many_parameters", limit=MAX_TERMS))
+        columns += [choice[::-1] for choice in product(*choices[::-1])]  # the first variable runs fastest
+    formula.terms = [tuple(node for node, _ in column) for column in columns]
+    formula.labels = ("(Intercept)",) * formula.intercept
+    formula.labels += tuple(":".join(label for _, label in column) for column in columns)
+    used = {node for term in formula.terms for node in term}
+    formula.levels = {name: level for name, level in formula.levels.items() if Sym(name) in used}
+
+
+def _deparsed(node: Node) -> str:
+    """A call as it was typed, with R's spacing."""
+    parts = (node.place.typed if node.place else str(node)).split("`")
+    for at in range(0, len(parts), 2):
+        tight = re.sub(r"\s*([-+*/^=,()])\s*", r"\1", parts[at]).replace("**", "^").replace(",", ", ")
+        parts[at] = re.sub(r"(?<![(^*/ ])(?<!\de)[-+]|[*=]", r" \g<0> ", tight)
+    return "`".join(parts)
+
+
 class _Expansion:
-    def __init__(self, formula: Formula, others: Sequence[Node] | None) -> None:
+    def __init__(
+        self, formula: Formula, others: Sequence[Node] | None, spellings: Mapping[Name, str]
+    ) -> None:
         self.formula = formula
         self.others = others
-        self.variables: list[Node] = []
+        self.spellings = spellings
+        self.labels: dict[Node, str] = {}  # of the variables, as they first appear
 
     def terms(self, node: Node) -> list[frozenset[Node]]:
         match node:
@@ -80,18 +161,25 @@ class _Expansion:
                 self.formula.offsets += map(_arithmetic, node.args)
                 return []
             case Call(function="poly"):
-                return self.variable_terms(_powers(node))
+                return self.variable_terms(
+                    {p: f"{_deparsed(node)}{k}" for k, p in enumerate(_powers(node), 1)}
+                )
             case Sym(name=Name(".")):
                 if self.others is None:
                     raise SymregError(say("problems.r_dot"), node.place)
-                return self.variable_terms(self.others)
+                return self.variable_terms({other: self.label(other) for other in self.others})
             case Sym() | Call():
-                return self.variable_terms([_arithmetic(node)])
+                return self.variable_terms({_arithmetic(node): self.label(node)})
         key = "problems.r_slash" if isinstance(node, Div) else "problems.r_term"
         raise SymregError(say(key, formula=node), node.place)
 
-    def variable_terms(self, variables: Sequence[Node]) -> list[frozenset[Node]]:
-        self.variables += variables
+    def label(self, node: Node) -> str:
+        is_column = isinstance(node, Sym) and node.name in self.spellings
+        return self.spellings[names(node)[0]] if is_column else _deparsed(node)
+
+    def variable_terms(self, variables: Mapping[Node, str]) -> list[frozenset[Node]]:
+        for variable, label in variables.items():
+            self.labels.setdefault(variable, label)
         return [frozenset((variable,)) for variable in variables]
 
     def added(self, parts: Sequence[Node]) -> list[frozenset[Node]]:

@@ -6,28 +6,50 @@ from symreg.algebra.values import Singular, Undefined
 from symreg.notation.build import ONE, number
 from symreg.notation.names import Name
 from symreg.notation.tree import Div, Index, Node, Pow, Sym, names, reindex, walk
+from symreg.problems.factors import categories
 from symreg.problems.regression import Regression
-from symreg.tables import Table
+from symreg.tables import Numbers, Table
 from symreg.wording import SymregError, say
 
 
 def observations(problem: Regression, table: Table) -> Data:
     """The rows that have every column that the penalty uses."""
     scope = problem.scope
-    used = [name for name in scope.context.named("observed") if name in names(problem.penalty)]
-    headings = {name: table.find(_heading(name, scope.index, table)) for name in used}
-    complete = table.complete(list(headings.values()))
+    used = set(names(problem.penalty))
+    headings = {
+        name: scope.levels[name][0]
+        if name in scope.levels
+        else table.find(_heading(name, scope.index, table))
+        for name in scope.context.named("observed")
+        if name in used
+    }
+    complete = table.complete(dict.fromkeys(headings.values()))
     if not len(complete):
         raise SymregError(say("problems.no_rows", columns=list(headings.values())))
-    columns = {name: complete.numbers(heading) for name, heading in headings.items()}
-    for name, column in columns.items():
+    cells = {heading: categories(complete, heading) for heading in {h for h, _ in scope.levels.values()}}
+    columns = {}
+    for name, heading in headings.items():
+        if name in scope.levels:
+            level = scope.levels[name][1]
+            columns[name] = Numbers([int(cell == level) for cell in cells[heading]], 1)
+            continue
+        column = columns[name] = _numbers(complete, heading)
         traits = scope.context[name].traits
         for row, value in zip(complete.rows, column.numerators, strict=True) if traits else ():
             if "dummy" in traits and value not in (0, column.denominator):
                 raise SymregError(say("problems.not_dummy", column=headings[name], row=row))
             if "positive" in traits and value < 0:
                 raise SymregError(say("problems.not_positive", column=headings[name], row=row))
-    return Data(scope.context, scope.size, columns, list(complete.rows))
+    return Data(scope.context, scope.size, columns, complete.rows)
+
+
+def _numbers(table: Table, heading: str) -> Numbers:
+    try:
+        return table.numbers(heading)
+    except SymregError as error:
+        if table.is_text(heading):
+            raise SymregError(say("fit.text_column", cause=error.message)) from None
+        raise
 
 
 def _heading(name: Name, index: str, table: Table) -> str:

@@ -1,0 +1,91 @@
+"""`fit`, and the fitted model that it returns."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from symreg.fitting import fit as fitting
+from symreg.fitting.engine import fit_table
+from symreg.problems.reader import read_problem
+from symreg.problems.results import result_named
+from symreg.publish import plots, summary
+from symreg.publish.plots.picture import Picture
+from symreg.tables import TableSource, read_table
+
+
+def fit(problem: str | Path, data: TableSource, method: str | None = None) -> "Fit":
+    """Fit a model to `data`: a file, a mapping of columns or a data frame.
+
+    `method` is "ols" (the default), "lad" or a quantile such as "quantile 0.25".
+    """
+    table = read_table(data)
+    return Fit(fit_table(read_problem(problem, table, method), table))
+
+
+class Fit:
+    """The keys of the JSON report are attributes. An estimate goes by its term or its parameter: `fit["x"]`."""
+
+    def __init__(self, fitted: fitting.Fit) -> None:
+        self.fitted = fitted
+
+    @cached_property
+    def _report(self) -> dict[str, Any]:
+        return summary.report(self.fitted)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "fitted" or name not in self._report:
+            raise AttributeError(f"'Fit' object has no attribute {name!r}", name=name, obj=self)
+        return self._report[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._report]
+
+    def keys(self) -> list[str]:
+        return list(self.fitted.terms)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.fitted.terms)
+
+    def __getitem__(self, name: str) -> float:
+        parameters = (estimate.name.without("hat").identifier for estimate in self.fitted.problem.estimates)
+        known = dict(zip(parameters, self.fitted.exact, strict=True))
+        known |= dict(zip(self.fitted.terms, self.fitted.exact, strict=True))
+        return float(known[name if name in known else result_named(name, known)])
+
+    def text(self, lang: str = "en", width: int = 100) -> str:
+        return summary.text(self.fitted, lang, width)
+
+    def latex(self, lang: str = "en", standalone: bool = False) -> str:
+        """A fragment that needs amsmath and booktabs, or a whole document."""
+        return summary.latex(self.fitted, lang, standalone)
+
+    def markdown(self, lang: str = "en") -> str:
+        return summary.markdown(self.fitted, lang)
+
+    def json(self, lang: str = "en") -> str:
+        return summary.json(self.fitted, lang)
+
+    def plot(
+        self,
+        path: str | Path | None = None,
+        lang: str = "en",
+        panels: str = "both",
+        others: Sequence["Fit"] = (),
+    ) -> Picture:
+        """Draw the data, the penalty or both, in the format of `path`, or else as SVG for a notebook.
+
+        `others` are fits of the same model by other methods.
+        """
+        form = "svg" if path is None else plots.format_of(Path(path))
+        fits = [other.fitted for other in others]
+        picture = Picture(plots.plot(self.fitted, fits, form=form, panels=panels, lang=lang), form)
+        if path is not None:
+            picture.save(Path(path))
+        return picture
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def __repr__(self) -> str:
+        return self.text()

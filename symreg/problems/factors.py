@@ -1,0 +1,49 @@
+"""Categories in an R formula, coded as dummies by R's treatment contrasts."""
+
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Context as Rounding
+from fractions import Fraction
+
+from symreg.notation.tree import Node
+from symreg.tables import Table
+from symreg.tables.numerals import is_number
+
+Term = tuple[Node, ...]  # the variables that are multiplied
+
+
+def categories(table: Table, heading: str) -> list[str]:
+    """Each row's level. Numbers are spelled one way, so that 1 and 1.0 are one level."""
+    if table.is_text(heading):
+        return [" ".join(cell.split()) for cell in table.texts(heading)]
+    column, rounding = table.numbers(heading), Rounding(prec=400)
+    spelled = {top: f"{rounding.divide(top, column.denominator):f}" for top in set(column.numerators)}
+    return [spelled[top] for top in column.numerators]
+
+
+def sorted_levels(cells: Sequence[str]) -> list[str]:
+    """Numbers by value, and words as a dictionary has them: a, A, b, B."""
+    levels = set(cells)
+    if all(is_number(level) and level.lstrip("-").replace(".", "", 1).isdecimal() for level in levels):
+        return sorted(levels, key=lambda level: (Fraction(level), level))
+    return sorted(levels, key=lambda level: (_letters(level), level.casefold(), level.swapcase()))
+
+
+def _letters(word: str) -> str:
+    """Without case and accents; й is a letter of its own."""
+    return "".join(char if char == "й" else unicodedata.normalize("NFD", char)[0] for char in word.casefold())
+
+
+def contrasted(terms: Sequence[Term], factors: Collection[Node], intercept: bool) -> Iterator[set[Node]]:
+    """For each term, the factors whose first level is left out.
+
+    A factor loses it if the rest of its term is empty or lies within an earlier term. Without an
+    intercept, the first factor keeps all its levels in the intercept's place.
+    """
+    for at, term in enumerate(terms):
+        present = [variable for variable in term if variable in factors]
+        earlier = [set(), *map(set, terms[:at])]
+        reduced = {f for f in present if any(set(term) - {f} <= other for other in earlier)}
+        if present and not intercept:
+            intercept, reduced = True, reduced - {present[0]}
+        yield reduced
