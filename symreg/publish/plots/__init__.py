@@ -1,9 +1,13 @@
 """Pictures of a fit: the data with the fitted curve, and the penalty around its minimum."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from symreg.fitting.fit import Fit
+from symreg.fitting.least_squares import minimum
+from symreg.notation.tree import Sum
+from symreg.problems.methods import loss
 from symreg.wording import SymregError, say
 from symreg.wording.messages import check_language
 
@@ -21,10 +25,30 @@ def format_of(path: Path) -> str:
 def plot(
     fit: Fit, others: Sequence[Fit] = (), *, form: str = "svg", panels: str = "both", lang: str = "en"
 ) -> bytes:
-    """A picture file's content. `others` are fits of the same model and table, drawn beside the first."""
+    """A picture file's content. `others` are fits of the same model and table, drawn beside the first.
+
+    A LAD or quantile fit is always compared with least squares.
+    """
     for choice, known in ((form, FORMATS), (panels, PANELS)):
         if choice not in known:
             raise SymregError(say("plots.choice", choice=choice, known=known))
     from symreg.publish.plots.figure import rendered
 
-    return rendered([fit, *others], form, panels, check_language(lang))
+    return rendered(
+        compared(fit, others) if panels != "penalty" else [fit], form, panels, check_language(lang)
+    )
+
+
+def compared(fit: Fit, others: Sequence[Fit] = ()) -> list[Fit]:
+    problem = fit.problem
+    if not problem.quantile or any(other.problem.method == "ols" for other in others):
+        return [fit, *others]
+    assert problem.model and isinstance(problem.penalty, Sum)
+    squares = replace(problem.penalty, body=loss(problem.model.residual, "ols", None))
+    problem = replace(problem, method="ols", penalty=squares)
+    found = minimum(problem, fit.data)
+    return [
+        fit,
+        *others,
+        Fit(problem, fit.data, fit.terms, found.estimates, found.penalty, found.is_exact, fit.dropped),
+    ]

@@ -40,7 +40,7 @@ def curve(sample: Sample, variable: Node, xs: Floats, fitted: Floats) -> tuple[F
         except (Singular, Undefined, TooBig, OverflowError):
             return np.nan
 
-    grid = np.linspace(xs.min(), xs.max(), _NODES)
+    grid = np.linspace(xs.min() if np.ptp(xs) else 0, xs.max(), _NODES)
     along, first = np.unique(np.concatenate([xs, grid]), return_index=True)
     heights = np.concatenate([fitted, [height(x) for x in grid]])[first]
     # Across a pole the curve leaps against its direction on both sides, and further than the data reach.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
+from textwrap import fill
 from threading import Lock
 from typing import Any
 
@@ -35,6 +36,7 @@ _UNDATED: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "png": {"Software": None},
 }
+_LEGEND_WIDTH = 58  # characters
 _SETTINGS = Lock()  # matplotlib has one set for the process, which `rendered` borrows and restores
 
 
@@ -66,13 +68,16 @@ def drawn(fits: Sequence[Fit], panels: str, lang: str) -> Figure:
     if has_data:
         draw_data(row[0], samples, lang)
     if has_penalty:
-        draw_penalty(row[-1], surface_of(fits[0], next(iter(samples), None)), lang)
+        draw_penalty(row[-1], surface_of(fits[0]), lang)
     for axes, key in zip(row, keys, strict=True):
         axes.xaxis.set_major_formatter(Ticks(lang))
         axes.yaxis.set_major_formatter(Ticks(lang))
         axes.locator_params(axis="x", nbins=6)
         key.set_axis_off()  # under its panel, a legend hides no point
-        key.legend(*axes.get_legend_handles_labels(), loc="upper left", borderaxespad=0)
+        handles, labels = axes.get_legend_handles_labels()
+        key.legend(
+            handles, [fill(label, _LEGEND_WIDTH) for label in labels], loc="upper left", borderaxespad=0
+        )
     return figure
 
 

@@ -76,7 +76,9 @@ def _window(kinks: Floats, best: Floats, radius: float) -> tuple[float, float]:
 
 def _contours(axes: Axes, surface: Surface, lang: str) -> None:
     fit = surface.fit
-    across, up = (np.linspace(-radius, radius, 161) for radius in surface.radii)
+    # A line of the grid costs a pass over the rows; only a small table's contours have corners to resolve.
+    lines = 401 if len(surface.residuals) <= 5000 else 51
+    across, up = (r * np.linspace(-1, 1, nodes) for r, nodes in zip(surface.radii, (401, lines), strict=True))
     rise = np.array([surface.rise(across, second) for second in up])
     # Contours below the lowest point of the rim are closed.
     rim = min(rise[[0, -1]].min(), rise[:, [0, -1]].min())
@@ -85,7 +87,7 @@ def _contours(axes: Axes, surface: Surface, lang: str) -> None:
     levels = np.asarray(MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]).tick_values(least, least + top))
     grid = surface.centre[0] + across, surface.centre[1] + up
     contours = axes.contour(
-        *grid, least + rise, levels[levels > least + top / 1000], colors=_LINE, linewidths=1, linestyles="-"
+        *grid, least + rise, levels[levels > least + top / 25], colors=_LINE, linewidths=1, linestyles="-"
     )
     contours.set_gid("penalty")
     axes.clabel(contours, fontsize=8, fmt=lambda level: labels.formula(labels.short(level, top / 100), lang))

@@ -13,8 +13,8 @@ from symreg.algebra.columns import column_values
 from symreg.derive.numbers import exact
 from symreg.fitting.fit import Fit
 from symreg.notation.build import add, neg, number, sub, terms, unsigned
-from symreg.notation.tree import Node, Sum, names, substitute
-from symreg.problems.penalties import pieces
+from symreg.notation.tree import Call, Node, Sum, names, substitute
+from symreg.problems.penalties import Piece, pieces
 
 Floats = NDArray[np.float64]
 
@@ -34,7 +34,7 @@ class Sample:
 
     @cached_property
     def residuals(self) -> Floats:
-        if self.fit.problem.is_plain:
+        if self.fit.problem.is_plain and self.fit.residuals:
             return np.array(self.fit.residuals)
         return self.column(sub(self.response, self.prediction))
 
@@ -49,16 +49,21 @@ class Sample:
 
 
 def sample_of(fit: Fit) -> Sample | None:
-    """The model, or else what the penalty's one sum of squares compares."""
+    """The model, or else what the penalty's one sum of squares or absolute values compares."""
     problem = fit.problem
     if problem.model and isinstance(problem.penalty, Sum):
         return Sample(fit, problem.model.response, problem.model.fit, problem.penalty)
     unknowns = {estimate.name for estimate in problem.estimates}
-    sums = [(piece.residual, piece.over) for piece in pieces(problem.penalty, unknowns) if piece.over]
-    if len(sums) != 1 or sums[0][0] is None:
-        return None
-    residual, over = sums[0]
-    assert residual
+    match [piece for piece in pieces(problem.penalty, unknowns) if piece.over]:
+        case [Piece(residual=Node() as residual, over=Sum() as over)]:
+            return _split(fit, residual, over)
+        case [Piece(core=Call(function="abs", args=(residual,)), over=Sum() as over)]:
+            return _split(fit, residual, over)
+    return None
+
+
+def _split(fit: Fit, residual: Node, over: Sum) -> Sample | None:
+    unknowns = {estimate.name for estimate in fit.problem.estimates}
     known = [term for term in terms(residual) if unknowns.isdisjoint(names(term))]
     unknown = [term for term in terms(residual) if term not in known]
     if not add(*known).free:

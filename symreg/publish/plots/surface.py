@@ -7,8 +7,9 @@ import numpy as np
 
 from symreg.algebra.calculus import differentiate
 from symreg.derive.numbers import rounded
+from symreg.derive.quantiles import Deviations, deviations
 from symreg.fitting.fit import Fit
-from symreg.notation.build import mul
+from symreg.notation.build import add, mul
 from symreg.notation.tree import Node, Sum
 from symreg.publish.plots.sample import Floats, Sample, value_of
 
@@ -24,6 +25,7 @@ class Surface:
     """
 
     fit: Fit
+    loss: Deviations | None  # None for a quadratic penalty
     shear: Node | None
     centre: Floats
     radii: Floats
@@ -33,17 +35,14 @@ class Surface:
 
     def rise(self, steps: Floats, second: float = 0) -> Floats:
         """The penalty less its minimum at increasing `steps` of the first coordinate."""
-        level = self.fit.problem.quantile
-        if level is None:
+        if self.loss is None:
             moves = np.array([steps, np.full_like(steps, second)])[: len(self.gram)]
             return np.asarray(np.einsum("is,ij,js->s", moves, self.gram, moves))
         start, slopes = self.residuals - second * self.design[1:].sum(0), self.design[0]
         absolute = _absolute_sum(start, slopes, steps) - abs(self.residuals).sum()
-        if self.fit.problem.method == "lad":
-            return np.asarray(absolute)
         # ρ_τ(e) = |e|/2 + (τ − 1/2)e
         signed = (start - self.residuals).sum() - steps * slopes.sum()
-        return np.asarray(absolute / 2 + (float(level) - 0.5) * signed)
+        return np.asarray(self.loss.times * (absolute / 2 + (float(self.loss.level) - 0.5) * signed))
 
     def kinks(self) -> Floats:
         """The steps of a single parameter at which a residual changes sign."""
@@ -52,8 +51,11 @@ class Surface:
         return np.asarray(steps[np.diff(steps, prepend=-np.inf) > 1e-9 * self.radii[0]])
 
 
-def surface_of(fit: Fit, sample: Sample | None) -> Surface:
-    sample = sample if fit.problem.quantile else None
+def surface_of(fit: Fit) -> Surface:
+    sample = None
+    if loss := deviations(fit.problem):
+        prediction = add(*map(mul, fit.problem.estimates, loss.square.regressors))
+        sample = Sample(fit, loss.square.response, prediction, loss.over)
     gram, centre, shear, slant = _gram(fit, sample), list(fit.exact), None, Fraction(0)
     if len(gram) == 2 and gram[0][1] ** 2 > _NEEDLE * gram[0][0] * gram[1][1]:
         shear = _shear(gram, fit)
@@ -62,14 +64,14 @@ def surface_of(fit: Fit, sample: Sample | None) -> Surface:
     residuals, design = np.empty(0), np.empty((len(gram), 0))
     variance = float(abs(fit.penalty)) / len(fit.data)
     if sample:
-        residuals, design = sample.residuals, sample.design.copy()
+        residuals, design = sample.residuals, sample.design
         design[1:] -= float(slant) * design[0]
         variance = float(abs(residuals).mean() * 1.5) ** 2  # outliers do not widen the window
     matrix, middle = np.array(gram, float), np.array(centre, float)
     radii = _REACH * np.sqrt(variance * np.linalg.inv(matrix).diagonal())
     if (radii <= 1e-12 * abs(middle)).any():  # a perfect fit has no scale of its own
         radii = np.sqrt((middle**2 @ matrix.diagonal() or 1) / matrix.diagonal()) / 2
-    return Surface(fit, shear, middle, radii, matrix, residuals, design)
+    return Surface(fit, loss, shear, middle, radii, matrix, residuals, design)
 
 
 def _gram(fit: Fit, sample: Sample | None) -> list[list[Fraction]]:
