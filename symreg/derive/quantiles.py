@@ -9,13 +9,18 @@ from flint import arb, ctx
 
 from symreg.algebra.columns import column_values
 from symreg.algebra.data import Data
+from symreg.algebra.equality import holds
 from symreg.algebra.signs import is_nonnegative
 from symreg.algebra.values import PRECISION, Singular, TooBig, Undefined, Value, dependence
 from symreg.derive.gradient import Gradient
 from symreg.derive.identification import explanation
-from symreg.derive.steps import LinearFit
-from symreg.notation.build import TWO, ZERO, mul
-from symreg.notation.tree import Add, Call, Node, Pow, Sum, walk
+from symreg.derive.numbers import written
+from symreg.derive.steps import LinearFit, Squares
+from symreg.derive.worksheet import Worksheet
+from symreg.notation.build import TWO, ZERO, add, equation, mul, neg, sub, terms, unsigned
+from symreg.notation.names import Name
+from symreg.notation.tree import Add, Call, Index, Listing, Node, Pow, Sum, Sym, walk
+from symreg.problems import methods
 from symreg.problems.observations import undefined_on
 from symreg.problems.penalties import pieces
 from symreg.problems.regression import Regression
@@ -56,6 +61,44 @@ class Deviations:
         """None if the residual is not linear in the parameters."""
         fit = self.gradient.linear_fit()
         return fit if fit and fit.squares else None
+
+    @cached_property
+    def square(self) -> Squares:
+        """The response and the regressors, signed so that the residual is response − fit."""
+        assert self.fit
+        square = self.fit.squares[0]
+        fitted = add(*map(mul, self.problem.estimates, square.regressors))
+        if holds(self.residual, sub(square.response, fitted), self.problem.scope.context):
+            return square
+        return replace(square, response=neg(square.response), regressors=tuple(map(neg, square.regressors)))
+
+    def rate(self, residual: Fraction) -> Fraction:
+        """What a unit of this residual costs."""
+        return self.times * (self.level - (residual < 0))
+
+    def cost(self, residual: Fraction) -> Fraction:
+        return self.rate(residual) * residual
+
+    def of(self, residual: Node) -> Node:
+        """The penalty's term for a residual."""
+        return methods.loss(residual, self.problem.method if self.tau else "lad", None)
+
+    def share(self, value: Fraction) -> Node:
+        """A number made of τ, as a decimal if τ was typed as one."""
+        return written(value, decimals="." in self.problem.method)
+
+    @property
+    def bounds(self) -> tuple[Node, Node]:
+        """The rates of a negative and of a positive residual."""
+        return self.share(self.rate(Fraction(-1))), self.share(self.rate(Fraction(1)))
+
+    def dual(self, sheet: Worksheet) -> Sym:
+        return Sym(Name(sheet.letter("d", "s", "g")), Index(self.over.index))
+
+    def balance(self, dual: Node) -> Node:
+        """X'd = 0"""
+        sums = (replace(self.over, body=mul(dual, unsigned(x)[1])) for x in self.square.regressors)
+        return Listing(tuple(equation(total, ZERO) for total in sums))
 
 
 @dataclass(frozen=True)
@@ -108,7 +151,10 @@ def deviations(problem: Regression) -> Deviations | None:
     inside = {*walk(core), *walk(weight), *walk(over.lower), *walk(over.upper or ZERO)}
     if any(isinstance(part, Add) and part not in inside for part in walk(penalty)):
         return None  # a term without parameters would be lost
-    return Deviations(problem, mul(weight, core.args[0]), over, None)
+    loss = Deviations(problem, mul(weight, core.args[0]), over, None)
+    if loss.fit and loss.square != loss.fit.squares[0]:  # |βx − y| is |y − βx|
+        return replace(loss, residual=mul(weight, add(*map(neg, reversed(terms(core.args[0]))))))
+    return loss
 
 
 def optimum(problem: Regression, data: Data) -> Optimum:
@@ -146,8 +192,7 @@ def optimum(problem: Regression, data: Data) -> Optimum:
 
 def design(loss: Deviations, data: Data) -> tuple[list[Numbers], bool]:
     """The regressors' columns and then the response's, and whether all are exact."""
-    assert loss.fit
-    square = loss.fit.squares[0]
+    square = loss.square
     try:
         found = [column_values(node, data, loss.over) for node in (*square.regressors, square.response)]
     except (Singular, Undefined):

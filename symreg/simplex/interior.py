@@ -61,15 +61,14 @@ def _residuals(design: Floats, response: Floats, level: float) -> Floats:
             break
         ratios = parts / slack
         weights = 1 / (ratios[0] + ratios[1])
-        weighted = design * weights
-        normal = weighted @ design.T
+        normal = np.array([design @ (weights * column) for column in design])
         if not np.isfinite(normal).all():
             break
         inverse = np.linalg.pinv(normal, hermitian=True)
         centring = np.zeros((2, 1))
         for is_predictor in (True, False):
             wanted = residuals + centring[0] - centring[1]
-            moved = inverse @ (weighted @ wanted) @ design
+            moved = inverse @ (design @ (weights * wanted)) @ design
             d_slack = np.outer([1, -1], weights * (wanted - moved))
             d_parts = centring - parts - ratios * d_slack
             dual_step, primal_step = _step(slack, d_slack), _step(parts, d_parts)
@@ -79,6 +78,7 @@ def _residuals(design: Floats, response: Floats, level: float) -> Floats:
         slack += dual_step * d_slack
         parts += primal_step * d_parts
         residuals -= primal_step * moved
+        del d_slack, d_parts, ratios  # or two generations of them would be held at once
     return residuals
 
 
