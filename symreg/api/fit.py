@@ -24,7 +24,7 @@ def fit(problem: str | Path, data: TableSource, method: str | None = None) -> "F
 
 
 class Fit:
-    """The keys of the JSON report are attributes. An estimate goes by its term or its parameter: `fit["x"]`."""
+    """The JSON keys are attributes. An estimate goes by its term or its parameter: `fit["x"]`."""
 
     def __init__(self, fitted: fitting.Fit) -> None:
         self.fitted = fitted
@@ -42,15 +42,15 @@ class Fit:
         return [*super().__dir__(), *self._report]
 
     def keys(self) -> list[str]:
-        return list(self.fitted.terms)
+        return list(self.terms)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.fitted.terms)
+        return iter(self.keys())
 
     def __getitem__(self, name: str) -> float:
-        parameters = (estimate.name.without("hat").identifier for estimate in self.fitted.problem.estimates)
-        known = dict(zip(parameters, self.fitted.exact, strict=True))
-        known |= dict(zip(self.fitted.terms, self.fitted.exact, strict=True))
+        rows = fitting.coefficients(self.fitted)
+        known = {row.symbol.name.without("hat").identifier: row.value for row in rows}
+        known |= {row.term: row.value for row in rows}
         return float(known[name if name in known else result_named(name, known)])
 
     def text(self, lang: str = "en", width: int = 100) -> str:

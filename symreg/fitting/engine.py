@@ -5,15 +5,14 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from symreg.algebra.data import Data
-from symreg.algebra.values import PRECISION, Singular, TooBig, Undefined
-from symreg.derive.gradient import Gradient
+from symreg.algebra.values import PRECISION, Singular, TooBig, Undefined, fraction
+from symreg.derive.quantiles import Deviations, deviations, optimum
 from symreg.fitting.design import Design, design_of
-from symreg.fitting.fit import Fit
-from symreg.fitting.least_squares import minimum
+from symreg.fitting.fit import Fit, term_names
+from symreg.fitting.least_squares import Constants, minimum
 from symreg.fitting.tails import decimal
-from symreg.notation.build import ONE, TWO
-from symreg.notation.tree import Pow, Sum
+from symreg.notation.build import number
+from symreg.notation.tree import Sym, substitute
 from symreg.problems.formulas import MAX_TERMS
 from symreg.problems.observations import observations, undefined_on
 from symreg.problems.reader import Problem
@@ -29,12 +28,15 @@ def fit_table(problem: Problem, table: Table) -> Fit:
         raise SymregError(say("fit.not_regression"))
     if len(problem.estimates) > MAX_TERMS:
         raise SymregError(say("problems.many_parameters", limit=MAX_TERMS))
-    data = observations(problem, table)
-    terms = problem.term_labels or tuple(e.name.without("hat").identifier for e in problem.estimates)
+    if problem.values or problem.transforms:
+        raise SymregError(say("fit.for_derive"))
+    data, loss = observations(problem, table), deviations(problem)
+    terms = tuple(map(term_names(problem).__getitem__, problem.estimates))
     blank = Fit(problem, data, terms, (), Fraction(0), True, len(table) - len(data))
     try:
-        fit, design = _least_squares(blank) if problem.quantile is None else _quantile(blank)
-        for value in fit.exact:
+        fit, design = _quantile(blank, loss) if loss else _least_squares(blank)
+        fit = _with_implied(fit)
+        for value in (*fit.exact, *fit.implied.values()):
             float(value)  # overflows here, and not while the summary is written
         fit = _with_residuals(fit, design) if design else fit
     except (Singular, Undefined):
@@ -47,23 +49,30 @@ def fit_table(problem: Problem, table: Table) -> Fit:
 def _least_squares(fit: Fit) -> tuple[Fit, Design | None]:
     found = minimum(fit.problem, fit.data)
     fit = replace(fit, exact=found.estimates, penalty=found.penalty, is_exact=found.is_exact)
-    return replace(fit, statistics=found.statistics), found.design
+    statistics, variance = found.statistics, fit.problem.variance
+    if statistics and variance and variance.value.free and fit.problem.method == "ols":
+        statistics = None  # the usual standard errors assume equal variances
+    if statistics and fit.problem.eliminated:  # these would describe the model after substitution
+        statistics = replace(statistics, r_squared=None, adj_r_squared=None, f_statistic=None, f_p_value=None)
+    return replace(fit, statistics=statistics), found.design
 
 
-def _quantile(fit: Fit) -> tuple[Fit, Design | None]:
-    from symreg.derive.quantiles import optimum
-
+def _quantile(fit: Fit, loss: Deviations) -> tuple[Fit, Design]:
     found = optimum(fit.problem, fit.data)
-    fit = replace(fit, exact=tuple(found.coefficients), penalty=found.penalty, is_exact=found.is_exact)
-    return replace(fit, unique=found.unique, interval=found.interval), _model_design(fit.problem, fit.data)
+    fit = replace(fit, exact=found.coefficients, penalty=found.penalty, is_exact=found.is_exact)
+    return replace(fit, unique=found.unique, interval=found.interval), design_of(loss.square, fit.data)
 
 
-def _model_design(problem: Regression, data: Data) -> Design | None:
-    assert problem.model and isinstance(problem.penalty, Sum)
-    squared = replace(problem.penalty, body=Pow(problem.model.residual, TWO))
-    gradient = Gradient(squared, problem.estimates, problem.scope.context)
-    squares = gradient.as_squares(gradient.pieces[0], ONE)
-    return design_of(squares, data) if squares else None
+def _with_implied(fit: Fit) -> Fit:
+    if not fit.problem.eliminated:
+        return fit
+    values = {e.name: number(value) for e, value in zip(fit.problem.estimates, fit.exact, strict=True)}
+    evaluate = Constants(fit.data)
+    implied = {
+        Sym(name): fraction(evaluate(substitute(formula, values)))
+        for name, formula in fit.problem.eliminated.items()
+    }
+    return replace(fit, implied=implied, is_exact=fit.is_exact and evaluate.is_exact)
 
 
 def _with_residuals(fit: Fit, design: Design) -> Fit:

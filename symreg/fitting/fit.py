@@ -1,11 +1,13 @@
 """A model fitted to a table, by any method, as plain data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 
 from symreg.algebra.data import Data
+from symreg.notation.tree import Sym
 from symreg.problems.regression import Regression
 
 
@@ -50,3 +52,36 @@ class Fit:
     statistics: Statistics | None = None
     unique: bool | None = None  # for LAD and quantiles
     interval: tuple[Fraction, Fraction] | None = None  # the optimal values of a single parameter
+    implied: Mapping[Sym, Fraction] = field(default_factory=dict)  # the estimates that constraints fix
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    symbol: Sym
+    value: Fraction
+    std_error: Decimal | None = None
+    t_value: Decimal | None = None
+    p_value: Decimal | None = None
+
+
+def term_names(problem: Regression) -> dict[Sym, str]:
+    """Every estimate in the model's order, with R's name for its term, or else its parameter's name."""
+    found = map(Sym, problem.scope.context.named("estimate"))
+    symbols = [symbol for symbol in found if symbol in problem.estimates or symbol.name in problem.eliminated]
+    names = problem.term_labels or [symbol.name.without("hat").identifier for symbol in symbols]
+    return dict(zip(symbols, names, strict=True))
+
+
+def coefficients(fit: Fit) -> list[Coefficient]:
+    """The rows of the coefficient table, with those that follow from constraints."""
+    found = fit.statistics
+    tests = (
+        zip(found.std_errors, found.t_values, found.p_values, strict=True) if found else repeat((None,) * 3)
+    )
+    tested = dict(zip(fit.problem.estimates, tests, strict=False))
+    values = dict(zip(fit.problem.estimates, fit.exact, strict=True)) | dict(fit.implied)
+    return [
+        Coefficient(term, symbol, values[symbol], *tested.get(symbol, ()))
+        for symbol, term in term_names(fit.problem).items()
+    ]

@@ -12,7 +12,7 @@ from symreg.derive import numbers
 from symreg.derive.gradient import Gradient
 from symreg.derive.steps import Squares
 from symreg.fitting.design import Design, design_of
-from symreg.fitting.fit import Statistics
+from symreg.fitting.fit import Statistics, term_names
 from symreg.fitting.inference import cleaned, inverse_diagonal, statistics
 from symreg.notation.build import ZERO, unindexed
 from symreg.notation.tree import Node, substitute
@@ -32,7 +32,7 @@ class Minimum:
     statistics: Statistics | None  # if that sum is the whole penalty
 
 
-class _Numbers:
+class Constants:
     """Formulas with no running index, as fractions; it remembers whether any was rounded."""
 
     def __init__(self, data: Data) -> None:
@@ -46,7 +46,7 @@ class _Numbers:
 
 def minimum(problem: Regression, data: Data) -> Minimum:
     """With Q(β) = c − 2v'β + β'Mβ, the normal equations are Mβ = v, and the minimum is c − v'β."""
-    size, value = len(problem.estimates), _Numbers(data)
+    size, value = len(problem.estimates), Constants(data)
     gradient = Gradient(problem.penalty, problem.estimates, problem.scope.context)
     found = [gradient.as_squares(piece, piece.scale) for piece in gradient.pieces]
     squares = [square for square in found if square] if all(found) else []
@@ -90,7 +90,7 @@ def minimum(problem: Regression, data: Data) -> Minimum:
     return Minimum(tuple(map(fraction, estimates)), penalty, is_exact, design, summary)
 
 
-def _normal_equations(gradient: Gradient, value: _Numbers) -> list[list[fmpq]]:
+def _normal_equations(gradient: Gradient, value: Constants) -> list[list[fmpq]]:
     """[M v] of a penalty that is not a sum of squares, and so need not be convex."""
     fit = gradient.linear_fit()
     if fit is None:
@@ -114,8 +114,9 @@ def _first_dependence(matrix: fmpq_mat) -> list[int]:
 def _collinear(problem: Regression, squares: Sequence[Squares], columns: Sequence[int]) -> SymregError:
     if not squares:
         return SymregError(say("steps.no_minimum"))
-    labels = problem.term_labels or [unindexed(node, problem.scope.index) for node in squares[0].regressors]
-    terms, parameters = [labels[k] for k in columns], [problem.estimates[k] for k in columns]
+    parameters, names = [problem.estimates[k] for k in columns], term_names(problem)
+    regressors = [unindexed(squares[0].regressors[k], problem.scope.index) for k in columns]
+    terms = [names[p] for p in parameters] if problem.term_labels and not problem.eliminated else regressors
     if len(columns) == 1:
         return SymregError(say("steps.drops_out_here", parameter=parameters[0], term=terms[0]))
     return SymregError(say("fit.collinear", terms=terms, last=terms[-1]))

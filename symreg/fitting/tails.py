@@ -14,7 +14,7 @@ def decimal(value: arb) -> Decimal:
 
 
 def f_tail(statistic: arb, top_df: int, bottom_df: int) -> Decimal:
-    """P(F > statistic) = I_x(bottom/2, top/2) at x = bottom/(bottom + top·statistic). For t, pass t² and 1."""
+    """P(F > statistic) = I_x(bottom/2, top/2) at x = bottom/(bottom + top·statistic)."""
     with ctx.workprec(_PRECISION):
         if statistic == 0:
             return Decimal(1)

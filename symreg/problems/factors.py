@@ -45,5 +45,7 @@ def contrasted(terms: Sequence[Term], factors: Collection[Node], intercept: bool
         earlier = [set(), *map(set, terms[:at])]
         reduced = {f for f in present if any(set(term) - {f} <= other for other in earlier)}
         if present and not intercept:
-            intercept, reduced = True, reduced - {present[0]}
+            intercept = True
+            if set(term) - {present[0]} not in earlier[1:]:  # in 0 + x + x:g, all levels would add up to x
+                reduced.discard(present[0])
         yield reduced

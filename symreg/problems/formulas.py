@@ -62,7 +62,7 @@ def _factors(
         return spellings.get(name, name.base + name.sub)
 
     variables = dict.fromkeys(variable for term in formula.terms for variable in term)
-    columns = {}
+    columns: dict[Node, str] = {}
     for variable in variables:
         match variable:
             case Call(function=function, args=args) if function in _FACTOR:

@@ -1,4 +1,4 @@
-"""Statistics as they are printed: a set number of digits, with the exact fraction beside it if that is short."""
+"""Statistics as printed: a set number of digits, and the exact fraction beside it if that is short."""
 
 from decimal import MAX_EMAX, MIN_EMIN, Decimal
 from decimal import Context as Rounding

@@ -1,20 +1,21 @@
 """A fit as R's summary(lm) reports it, in each format."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from json import dumps
 from math import isfinite, sqrt
 from typing import Any
 
 from flint import fmpq
 
-from symreg.fitting.fit import Fit, Statistics
+from symreg.fitting.fit import Fit, Statistics, coefficients
 from symreg.notation.build import TWO, number
 from symreg.notation.latex import escape
-from symreg.notation.latex import latex as formula_latex
 from symreg.notation.names import Name
 from symreg.notation.tree import Node, Pow, Sym
+from symreg.problems.noise import spread_of
 from symreg.publish import markdown as markdown_writer
-from symreg.publish import terminal, tex
+from symreg.publish import mathematics, terminal, tex
 from symreg.publish.decimals import localised
 from symreg.publish.document import Block, Display, Formula, Paragraph, Table, paragraph
 from symreg.publish.figures import Figure, aligned_with, figure, is_short, stated, to_decimal
@@ -38,7 +39,10 @@ def markdown(fit: Fit, lang: str) -> str:
 
 def latex(fit: Fit, lang: str, standalone: bool) -> str:
     blocks = document(fit, lang)
-    body = "".join(_booktabs(b) if isinstance(b, Table) else tex.fragment([b]) for b in blocks)
+    body = "".join(
+        "".join(map(_booktabs, run)) if is_table else tex.fragment(list(run))  # type: ignore[arg-type]
+        for is_table, run in groupby(blocks, lambda block: isinstance(block, Table))
+    )
     if not standalone:
         return f"% Needs \\usepackage{{amsmath,booktabs}}\n{body}"
     preamble = tex.standalone(blocks, lang).partition(r"\begin{document}")[0]
@@ -47,7 +51,9 @@ def latex(fit: Fit, lang: str, standalone: bool) -> str:
 
 def _booktabs(table: Table) -> str:
     """Each row opens with a group, so that a bracket or a star is not taken for an argument of \\\\."""
-    cells = table.cells(lambda cell: escape(cell) if isinstance(cell, str) else f"${formula_latex(cell)}$")
+    cells = table.cells(
+        lambda cell: escape(cell) if isinstance(cell, str) else f"${mathematics.source(cell)}$"
+    )
     head, *rows = ("  " + " & ".join([f"{{{first}}}", *rest]) + " \\\\\n" for first, *rest in cells)
     layout = "l" + "r" * (len(table.header) - 1)
     return "".join(
@@ -71,18 +77,17 @@ def report(fit: Fit) -> dict[str, Any]:
         return str(fmpq(*value.as_integer_ratio())) if fit.is_exact else str(to_decimal(value))
 
     def plain(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return list(map(plain, value))
-        if value is None or isinstance(value, int):
+        if value is None or isinstance(value, int | tuple):
             return value
         return rounded if isfinite(rounded := float(to_decimal(value))) else None
 
+    rows = coefficients(fit)
     fields = vars(fit.statistics) if fit.statistics else dict.fromkeys(Statistics.__annotations__)
     return {
         "method": fit.problem.method,
-        "terms": list(fit.terms),
-        "estimates": list(map(float, fit.exact)),
-        "exact": list(map(spelled, fit.exact)),
+        "terms": [row.term for row in rows],
+        "estimates": [float(row.value) for row in rows],
+        "exact": [spelled(row.value) for row in rows],
         "is_exact": fit.is_exact,
         "penalty": plain(fit.penalty),
         "exact_penalty": spelled(fit.penalty),
@@ -91,6 +96,9 @@ def report(fit: Fit) -> dict[str, Any]:
         "observations": len(fit.residuals) or len(fit.data),
         "dropped": fit.dropped,
         **{name: plain(value) for name, value in fields.items()},
+        "std_errors": fit.statistics and [plain(row.std_error) for row in rows],
+        "t_values": fit.statistics and [plain(row.t_value) for row in rows],
+        "p_values": fit.statistics and [plain(row.p_value) for row in rows],
         "residual_quartiles": _quartiles(fit) if fit.residuals else None,
         "residuals": list(fit.residuals) or None,
     }
@@ -118,6 +126,7 @@ def _parts(fit: Fit) -> Iterator[Message | Node | list[list[Cell]]]:
     yield say("fit.heading", method=_method(fit), rows=len(fit.residuals) or len(fit.data))
     if len(fit.terms) <= _SHOWN_TERMS:
         yield problem.model.equation if problem.model and problem.is_plain else problem.penalty
+    yield from problem.constraints
     if fit.residuals:
         yield say("fit.weighted_residuals" if fit.weights else "fit.residuals")
         yield _residuals(fit)
@@ -130,11 +139,18 @@ def _parts(fit: Fit) -> Iterator[Message | Node | list[list[Cell]]]:
 
 
 def _method(fit: Fit) -> Message:
-    if fit.problem.method == "lad":
-        return say("fit.lad")
-    if level := fit.problem.quantile:
+    if fit.unique is not None:
+        level = fit.problem.quantile
+        if level is None or fit.problem.method == "lad":
+            return say("fit.lad")
         return say("fit.quantile", level=stated(Sym(Name("τ")), level, True))
-    return say("fit.penalised" if not fit.statistics else "fit.wls" if fit.weights else "fit.ols")
+    return say(
+        "fit.penalised"
+        if not (fit.statistics or fit.problem.is_plain)
+        else "fit.wls"
+        if fit.weights
+        else "fit.ols"
+    )
 
 
 def _weighted(fit: Fit) -> list[float]:
@@ -166,27 +182,22 @@ def _residuals(fit: Fit) -> list[list[Cell]]:
 
 
 def _coefficients(fit: Fit) -> list[list[Cell]]:
-    statistics = fit.statistics
-    errors = statistics.std_errors if statistics else (None,) * len(fit.terms)
-    estimates = [
-        aligned_with(b, se, 4) if se else figure(b, 7) for b, se in zip(fit.exact, errors, strict=True)
+    rows = coefficients(fit)
+    columns: dict[str, list[Cell]] = {
+        "term": [row.term if fit.problem.term_labels else row.symbol for row in rows],
+        "estimate": [
+            aligned_with(r.value, r.std_error, 4) if r.std_error else figure(r.value, 7) for r in rows
+        ],
+        "exact": [number(row.value) if fit.is_exact and is_short(row.value) else "" for row in rows],
+        "std_error": [figure(row.std_error, 4, padded=True) if row.std_error else "" for row in rows],
+        "t_value": ["" if row.t_value is None else aligned_with(row.t_value, 1, 1) for row in rows],
+        "p_value": [figure(row.p_value, 3, padded=True) if row.p_value else "" for row in rows],
+        "": [_stars(row.p_value) for row in rows],
+    }
+    filled: list[list[Cell]] = [
+        [key and say(f"fit.{key}"), *cells] for key, cells in columns.items() if any(cells)
     ]
-    columns: list[list[Cell]] = [
-        [say("fit.term"), *(fit.problem.term_labels or fit.problem.estimates)],
-        [say("fit.estimate"), *estimates],
-    ]
-    if fit.is_exact and any(map(is_short, fit.exact)):
-        columns.append([say("fit.exact"), *(number(b) if is_short(b) else "" for b in fit.exact)])
-    if statistics and not statistics.is_perfect:
-        ts = [aligned_with(t or 0, 1, 1) for t in statistics.t_values]
-        columns += [
-            [say("fit.std_error"), *(figure(error or 0, 4, padded=True) for error in errors)],
-            [say("fit.t_value"), *ts],
-            [say("fit.p_value"), *(figure(p or 0, 3, padded=True) for p in statistics.p_values)],
-        ]
-        if any(stars := list(map(_stars, statistics.p_values))):
-            columns.append(["", *stars])
-    return [list(row) for row in zip(*columns, strict=True)]
+    return [list(row) for row in zip(*filled, strict=True)]
 
 
 def _stars(p: Figure | None) -> str:
@@ -218,12 +229,18 @@ def _notes(fit: Fit) -> Iterator[Message]:
     if statistics:
         if statistics.is_perfect:
             yield say("fit.perfect" if statistics.df else "fit.no_freedom")
-        if statistics.r_squared is None:
+        if fit.problem.method == "ml" and fit.problem.is_plain:
+            variance = fit.penalty / (statistics.df + len(fit.exact))
+            symbol = Pow(Sym(spread_of(fit.problem.variance)), TWO)
+            yield say("fit.ml_variance", value=stated(symbol, variance, fit.is_exact))
+        if fit.implied:
+            yield say("fit.implied", parameters=list(fit.implied))
+        elif statistics.r_squared is None:
             yield say("fit.constant_response")
         elif not statistics.has_intercept:
             yield say("fit.uncentred")
     elif fit.unique is None:
-        yield say("fit.no_inference")
+        yield say("fit.unequal_variances" if fit.problem.is_plain else "fit.no_inference")
     elif fit.unique:
         yield say("fit.unique")
     elif fit.interval:
