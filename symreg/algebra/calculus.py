@@ -9,6 +9,7 @@ from symreg.notation.tree import (
     Call,
     Div,
     Index,
+    Matrix,
     Mul,
     Neg,
     Node,
@@ -63,6 +64,14 @@ def differentiate(node: Node, variable: Sym) -> Node:
                     letter = fresh_index(part.body.free | variable.free)
                     part = replace(part, body=reindex(part.body, part.index, Index(letter)), index=letter)
                 return ZERO if (body := d(part.body)) == ZERO else replace(part, body=body)
+            case Call(function="det", args=(Matrix() as matrix,)):  # one row at a time
+                rows = matrix.rows
+                changed = ((*rows[:k], tuple(map(d, row)), *rows[k + 1 :]) for k, row in enumerate(rows))
+                return add(
+                    *(call("det", Matrix(new)) for k, new in enumerate(changed) if set(new[k]) != {ZERO})
+                )
+            case Call(function="δ"):
+                return ZERO
             case Call() if any(d(arg) != ZERO for arg in part.args):
                 return mul(outer_derivative(part), d(part.args[0]))
         return ZERO

@@ -95,7 +95,9 @@ class Point:
     def position(self, letter: str) -> int:
         """The observation that an index stands for outside any sum; different letters differ."""
         first = Random(self.seed).randrange(100)
-        return (first + sum(map(ord, letter))) % min(self.sizes.values(), default=3) + 1
+        return (first + ("ijt".index(letter) if letter in ("i", "j", "t") else sum(map(ord, letter)))) % min(
+            self.sizes.values(), default=3
+        ) + 1
 
     def function(self, key: object, shape: Shape = SCALAR) -> Value:
         """The value of an arbitrary function, fixed by its name and arguments."""

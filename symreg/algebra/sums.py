@@ -80,8 +80,8 @@ class Sums:
         outer, inner = sorted((first, second), key=lambda at: (at.is_running and at.anchor, str(at)))
         if inner.is_running:
             return single(Atom(inner.anchor, self.column(("δ", outer)), inner.offset))  # type: ignore[arg-type]
-        if {type(first.anchor), type(second.anchor)} == {type(None), Name}:  # n is as large as need be
-            return {}
+        if {type(first.anchor), type(second.anchor)} in ({type(None), Name}, {str}):
+            return {}  # n is as large as need be, and different letters are different observations
         return closed(self.ring.root(("δ", outer, inner), 2))
 
     def function_of(self, function: Hashable, argument: Summand) -> Atom:

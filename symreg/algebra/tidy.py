@@ -14,7 +14,7 @@ from symreg.algebra.signs import factored, is_nonnegative
 from symreg.algebra.summands import closed
 from symreg.algebra.values import fraction
 from symreg.algebra.words import Entry, Word, Words
-from symreg.notation.build import ONE, ZERO, add, call, div, mul, neg, number, power, terms, unsigned
+from symreg.notation.build import ONE, ZERO, add, call, div, mul, neg, number, power, signed, terms, unsigned
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Add,
@@ -118,8 +118,17 @@ class Tidier(MatrixNormaliser):
             return plain
         left = _shared(chains)
         right = _shared([chain[len(left) :][::-1] for chain in chains])[::-1]
+        common = {unsigned(scalar)[1] for scalar, _ in monomials}
+        if len(common) == 1 and ONE not in common:
+            bare = [Monomial(signed(unsigned(scalar)[0], ONE), chain) for scalar, chain in monomials]
+            return self.matrices.times(*common, self.gathered(bare, shape))
         if not left and not right:
-            return plain
+            first, *others = monomials
+            return (
+                min(plain, add(self.summed([first], shape), self.gathered(others, shape)), key=length)
+                if len(others) == 2
+                else plain
+            )
         rows = self.matrices.shape(left[-1])[1] if left else shape[0]
         inner = [Monomial(scalar, chain[len(left) : len(chain) - len(right)]) for scalar, chain in monomials]
         return min(self.matrices.times(*left, self.summed(inner, (rows, rows)), *right), plain, key=length)
@@ -218,9 +227,9 @@ def _recombined(parts: list[tuple[Poly, int]]) -> list[tuple[Poly, int]]:
     return parts
 
 
-def _factor_rank(node: Node) -> tuple[bool, bool]:
-    base = look(node.base if isinstance(node, Pow) else node)
-    return isinstance(base, Sum | Mul | Call), isinstance(base, Add)
+def _factor_rank(node: Node) -> tuple[bool, bool, bool]:
+    base = node.base if isinstance(node, Pow) else node
+    return isinstance(look(base), Sum | Mul | Call), isinstance(look(base), Add), isinstance(base, Alias)
 
 
 def _has_minus(node: Node) -> bool:

@@ -3,10 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from symreg.algebra.data import Data
+from symreg.derive.absolute import derive_deviations
 from symreg.derive.densities import derive_densities
 from symreg.derive.least_squares import derive_least_squares
 from symreg.derive.quadratic import derive_matrix_regression
+from symreg.derive.quantiles import deviations
 from symreg.derive.random_vectors import derive_random_vectors
+from symreg.derive.regression import extended, on_data, with_values
 from symreg.derive.steps import Line, Result, Solution, Step
 from symreg.notation.tree import Node, Transpose, rewrite
 from symreg.problems.densities import Densities
@@ -18,18 +22,39 @@ from symreg.wording import Message, SymregError, say
 
 
 def solve(problem: Problem, table: Table | None = None) -> Solution:
-    if isinstance(problem, Regression) and not problem.scope.context.has_matrices:
-        return derive_least_squares(problem, None if table is None else observations(problem, table))
-    if table is not None:
+    is_scalar_model = isinstance(problem, Regression) and not problem.scope.context.has_matrices
+    if table is not None and not is_scalar_model:
         raise SymregError(say("matrices.no_table"))
+    if table is not None and isinstance(problem, Regression):
+        return _worked(problem, observations(problem, table))
+    solution = general_solution(problem)
+    solution = with_values(problem, solution) if isinstance(problem, Regression) else solution
+    return with_transpose_sign(solution, problem.scope.transpose) if problem.scope.transpose else solution
+
+
+def general_solution(problem: Problem) -> Solution:
+    """With no numbers put in."""
     if isinstance(problem, Densities):
         return derive_densities(problem)
-    solution = (
-        derive_matrix_regression(problem)
-        if isinstance(problem, Regression)
-        else derive_random_vectors(problem)
-    )
-    return with_transpose_sign(solution, problem.scope.transpose) if problem.scope.transpose else solution
+    if not isinstance(problem, Regression):
+        return derive_random_vectors(problem)
+    if problem.scope.context.has_matrices:
+        return extended(problem, derive_matrix_regression(problem))
+    return extended(problem, _estimates(problem, None))
+
+
+def _worked(problem: Regression, data: Data) -> Solution:
+    if problem.values:
+        raise SymregError(say("properties.values_and_table"))
+    worked = _estimates(problem, data)
+    if not (problem.questions or problem.eliminated or problem.transforms or problem.method == "ml"):
+        return worked
+    return on_data(problem, general_solution(problem), worked, data)
+
+
+def _estimates(problem: Regression, data: Data | None) -> Solution:
+    loss = deviations(problem)
+    return derive_deviations(loss, data) if loss else derive_least_squares(problem, data)
 
 
 def with_transpose_sign(solution: Solution, sign: str) -> Solution:

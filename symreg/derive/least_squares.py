@@ -9,9 +9,21 @@ from symreg.derive.solving import Solver, left_side
 from symreg.derive.steps import Line, LinearFit, Result, Solution
 from symreg.derive.worked import Worked
 from symreg.derive.worksheet import Worksheet, result_key, show_definitions, stated
-from symreg.notation.build import ONE, TWO, ZERO, equation, mul
+from symreg.notation.build import ONE, TWO, ZERO, call, equation, mul
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Call, Derivative, Dots, Index, Listing, Node, Sum, Sym, look, walk
+from symreg.notation.tree import (
+    Alias,
+    Call,
+    Derivative,
+    Dots,
+    Index,
+    Listing,
+    Node,
+    Sum,
+    Sym,
+    names,
+    walk,
+)
 from symreg.problems.regression import Regression
 from symreg.wording import Message, SymregError, say
 
@@ -40,9 +52,18 @@ def derive_least_squares(problem: Regression, data: Data | None = None) -> Solut
     if worked:
         worked.show_data()
     written = worked.term_by_term() if worked else None
-    call = Call(look(penalty).name, estimates)  # type: ignore[attr-defined]
-    reason = say("steps.penalty" if problem.is_plain else "steps.own_penalty")
-    sheet.step(reason, Line(equation(call, problem.penalty, *([written] if written else [])), "definition"))
+    function = Call(names(penalty.shown)[0], estimates)
+    is_weighted = problem.method != "ols" and any(piece.weight != ONE for piece in gradient.pieces)
+    reason = say(
+        "properties.weighted_penalty"
+        if is_weighted
+        else "steps.penalty"
+        if problem.is_plain
+        else "steps.own_penalty"
+    )
+    sheet.step(
+        reason, Line(equation(function, problem.penalty, *([written] if written else [])), "definition")
+    )
 
     results: list[Result] = []
     if worked and fit and not blocked:
@@ -87,6 +108,14 @@ def state_problem(problem: Regression, sheet: Worksheet) -> None:
         span = equation(Index(scope.index), over.lower), Dots(), over.upper
         sheet.step(say("steps.model"), stated(Listing((problem.model.equation, *span))))
     show_definitions(scope, problem.penalty, sheet)
+    if problem.model and problem.variance and problem.method != "ols":
+        noise = Sym(problem.model.noise_name, Index(scope.index))
+        sheet.step(
+            say("properties.noise_variance"), stated(equation(call("Var", noise), problem.variance.value))
+        )
+    if problem.eliminated:
+        solved = (Line(equation(Sym(name), value), "equation") for name, value in problem.eliminated.items())
+        sheet.step(say("properties.eliminate", constraints=list(problem.constraints)), *solved)
 
 
 def normal_equations(fit: LinearFit, partials: list[Node], scale: Node, sheet: Worksheet) -> None:

@@ -6,12 +6,14 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from symreg.algebra.values import Value, fraction
-from symreg.notation.build import number, signed
-from symreg.notation.tree import Alias, Node, Num, look, walk
+from symreg.algebra.data import DataEvaluator
+from symreg.algebra.values import TooBig, Value, fraction
+from symreg.notation.build import add, number, signed
+from symreg.notation.tree import Alias, Node, Num, Sum, look, map_children, reindex, walk
 
 SHORT = 10**9  # a fraction with a longer numerator or denominator is shown rounded
 DIGITS = 6
+MAX_ROWS = 2_000  # of a table on which a formula that still holds symbols or logs is written out
 
 
 def exact(value: Value) -> Fraction:
@@ -43,3 +45,20 @@ def written(value: Fraction, decimals: bool) -> Node:
 
 def is_rounded(node: Node) -> bool:
     return any(isinstance(part, Alias) and isinstance(look(part), Num) for part in walk(node, shown=True))
+
+
+def with_data(node: Node, evaluate: DataEvaluator) -> Node:
+    """The formula with the table's numbers in it, exactly: logs and roots stay as they are."""
+    if not node.free and evaluate.data.determines(node) and isinstance(value := evaluate(node), fmpq):
+        return number(fraction(value))
+    if not isinstance(node, Sum):
+        return (
+            with_data(node.meaning, evaluate)
+            if isinstance(node, Alias)
+            else map_children(node, lambda child: with_data(child, evaluate))
+        )
+    lower, upper = (int(evaluate(limit)) for limit in node.children[1:])
+    if upper - lower > MAX_ROWS:
+        raise TooBig
+    rows = (reindex(node.body, node.index, number(row)) for row in range(lower, upper + 1))
+    return add(*(with_data(row, evaluate) for row in rows))

@@ -1,37 +1,53 @@
-"""The names that a solved problem knows: its results, what its steps define, fitted values and residuals."""
+"""The names that a solved problem knows: its results, what its steps define, and its operators."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from symreg.algebra.context import Quantity
+from symreg.algebra.gradients import derivative
+from symreg.algebra.shapes import identity, shape_of
+from symreg.derive.blue import Blue
+from symreg.derive.matrix_properties import MatrixProperties
+from symreg.derive.properties import OPERATORS
+from symreg.derive.scalar_properties import ScalarProperties
 from symreg.derive.steps import Solution
+from symreg.notation.build import TWO, mul, sub
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Node, Sym, look, names, substitute
+from symreg.notation.tree import Alias, Call, Node, Pow, Sym, Transpose, look, names, substitute
 from symreg.problems.gaussian import RandomVectors
+from symreg.problems.noise import scale_of
 from symreg.problems.reader import Problem
 from symreg.problems.regression import Regression
 from symreg.problems.scope import Definition, Scope
+from symreg.problems.standard import Model, squared
 
 
 def solved_scope(problem: Problem, solution: Solution) -> Scope:
     """Every estimate stands for its formula."""
-    found = [result for result in solution.results.values() if isinstance(look(result.symbol), Sym)]
-    values = {names(result.symbol, shown=True)[0]: result.formula for result in found}
-    aliases = {name: Alias(Sym(name), value) for name, value in values.items()}
-    scope = _with_steps(problem, solution, aliases).defining(
-        {name: Definition(value) for name, value in values.items() if name not in problem.scope.definitions}
-    )
-    words = {
-        Name(key): names(r.symbol, shown=True)[0] for key, r in solution.results.items() if key == "gain"
+    values = {
+        symbol.name: r.formula for r in solution.results.values() if isinstance(symbol := look(r.symbol), Sym)
     }
-    return replace(scope, synonyms={**scope.synonyms, **words})
+    scope = _with_steps(problem, solution, {name: Alias(Sym(name), value) for name, value in values.items()})
+    own = {name: Definition(value) for name, value in values.items() if name not in scope.definitions}
+    gain = look(solution.results["gain"].symbol) if "gain" in solution.results else None
+    words = {Name("gain"): gain.name} if isinstance(gain, Sym) else {}
+    scope = replace(scope.defining(own), synonyms={**scope.synonyms, **words})
+    for result in solution.results.values():
+        if isinstance(result.symbol, Pow) and isinstance(root := result.symbol.base, Sym):  # σ̂² by likelihood
+            scope = scope.defining(squared(root.name, result.formula))
+    if not isinstance(problem, Regression) or problem.model is None:
+        return scope
+    if scope.context.has_matrices:
+        scope = scope.defining(_projections(problem.model, scope))
+    return _with_operators(problem, solution, scope)
 
 
 def free_scope(problem: Problem, solution: Solution) -> Scope:
     """The parameters are free variables, hatted or not."""
     scope = _with_steps(problem, solution, {})
-    if not isinstance(problem, Regression):
-        return scope
-    true = {e.name.without("hat"): e.name for e in problem.estimates if e.name.without("hat") != e.name}
+    true = {
+        name.without("hat"): name for name in scope.context.named("estimate") if name.without("hat") != name
+    }
     hats = {name: Sym(estimate) for name, estimate in true.items()}
     definitions = {name: replace(d, value=substitute(d.value, hats)) for name, d in scope.definitions.items()}
     context = replace(
@@ -47,50 +63,61 @@ def unknowns_of(problem: Problem) -> list[Name]:
 
 
 def _with_steps(problem: Problem, solution: Solution, values: Mapping[Name, Node]) -> Scope:
-    scope = replace(problem.scope, context=solution.context)
     unknowns = tuple(unknowns_of(problem))
-    definitions = {
+    named = {
         name: Definition(value, arguments=unknowns if set(unknowns) & set(names(value)) else ())
         for name, value in solution.named.items()
     }
-    if isinstance(problem, Regression):
-        definitions = _model_terms(problem) | definitions
-        scope = replace(scope, synonyms=_synonyms(problem, {*definitions}))
-    scope = replace(scope, definitions=definitions | dict(scope.definitions))
-    # Q(a, b) keeps its arguments free; a bare Q is its value at the estimates.
-    solved = {name: replace(d, value=substitute(d.value, values)) for name, d in scope.definitions.items()}
-    return replace(scope, definitions=solved)
+    definitions = named | dict(problem.scope.definitions)
+    solved = {name: replace(d, value=substitute(d.value, values)) for name, d in definitions.items()}
+    return replace(problem.scope, context=solution.context, definitions=solved)
 
 
-def _model_terms(problem: Regression) -> dict[Name, Definition]:
-    model, scope = problem.model, problem.scope
-    if model is None:
+def _projections(model: Model, scope: Scope) -> dict[Name, Definition]:
+    """The hat matrix H, also called P, and M = I − H."""
+    fitted = substitute(
+        model.fit,
+        {name: d.value for name, d in scope.definitions.items() if scope.context[name].role == "estimate"},
+    )
+    if not isinstance(model.response, Sym) or any(
+        scope.context[name].role == "estimate" for name in names(fitted)
+    ):
         return {}
-    index = "" if scope.context.has_matrices else scope.index
-    response = look(model.response)
-    fitted = response.name.accented("hat") if isinstance(response, Sym) else Name("y", ("hat",))
-    noise = model.noise.name if model.noise else Name("ε")
-    true = {estimate.name: Sym(estimate.name.without("hat")) for estimate in problem.estimates}
-    found = {
-        fitted: Definition(model.fit, index),
-        noise.accented("hat"): Definition(model.residual, index),
-    }
-    found = {name: definition for name, definition in found.items() if not scope.knows(name)}
-    return found | {noise: Definition(substitute(model.residual, true), index)}
+    rows, columns = scope.context[model.response.name].shape
+    if columns != 1:
+        return {}
+    hat = derivative(fitted, Transpose(model.response), scope.context)
+    found = {Name("H"): hat, Name("P"): hat, Name("M"): sub(identity(rows), Alias(Sym(Name("H")), hat))}
+    return {name: Definition(value) for name, value in found.items() if not scope.knows(name)}
 
 
-def _synonyms(problem: Regression, defined: set[Name]) -> dict[Name, Name]:
-    """b₂ for β̂₂, and e for the residual."""
-    found = {
-        e.name._replace(base="b", accents=accents): e.name
-        for e in problem.estimates
-        if e.name.base == "β"
-        for accents in ((), ("hat",))
+def _with_operators(problem: Regression, solution: Solution, scope: Scope) -> Scope:
+    """By default the noise has variance σ²."""
+    assert problem.model
+    context = scope.context
+    if problem.variance:
+        variance, scale = problem.variance.value, scale_of(problem.variance)
+    else:
+        scale = Sym(
+            next(
+                name
+                for name in map(Name, "στωκ")
+                if context[name].role == "constant" and not context[name].column
+            )
+        )
+        level: Node = (
+            Alias(scale, scope.definitions[scale.name].value) if scale.name in scope.definitions else scale
+        )
+        variance = mul(Pow(level, TWO), identity(shape_of(problem.model.response, context)[0]))
+        context = context.extended({scale.name: Quantity().having("positive")})
+    plain = {scale.name._replace(sub="2"): Definition(Pow(scale, TWO))} if scale else {}  # sigma2
+    scope = replace(scope, context=context).defining(
+        {name: d for name, d in plain.items() if not scope.knows(name)}
+    )
+    kind = MatrixProperties if context.has_matrices else ScalarProperties
+    properties = kind(problem, replace(solution, context=context), variance)
+    operators: dict[str | Name, Callable[[Call], Node]] = {
+        "blue": Blue(properties),
+        **dict.fromkeys(OPERATORS, properties),
     }
-    if problem.model:
-        noise = problem.model.noise.name if problem.model.noise else Name("ε")
-        residuals = [Name("e"), *(Name(letter, ("hat",)) for letter in "εue")]
-        found |= dict.fromkeys(residuals, noise.accented("hat"))
-    return {
-        name: meant for name, meant in found.items() if not problem.scope.knows(name) and name not in defined
-    }
+    return replace(scope, operators=operators)

@@ -4,7 +4,7 @@ from itertools import chain, pairwise
 
 from symreg.algebra.context import Context
 from symreg.algebra.equality import holds
-from symreg.derive.steps import Grid, Line, Step
+from symreg.derive.steps import Grid, Line, Solution, Step
 from symreg.notation.build import ONE, equation
 from symreg.notation.names import Name
 from symreg.notation.tree import Add, Alias, Index, Mul, Neg, Node, Relation, Sym, look, walk
@@ -26,6 +26,10 @@ class Worksheet:
 
     def step(self, reason: Message, *lines: Line, grid: Grid | None = None) -> None:
         self.steps.append(Step(reason, lines, grid))
+
+    def has_shown(self, formula: Node) -> bool:
+        """Whether some line already opens with this formula."""
+        return any(line.formula.children[:1] == (formula,) for step in self.steps for line in step.lines)
 
     def check(self, left: Node, right: Node) -> None:
         if left != right and not holds(left, right, self.context):
@@ -87,3 +91,10 @@ def show_definitions(scope: Scope, formula: Node, sheet: Worksheet) -> None:
 def result_key(symbol: Node) -> str:
     assert isinstance(symbol, Sym)
     return symbol.name.without("hat").identifier
+
+
+def continued(solution: Solution, scope: Scope) -> Worksheet:
+    """A sheet that goes on from a solution."""
+    sheet = Worksheet(solution.context, set(scope.definitions))
+    sheet.steps, sheet.named = list(solution.steps), dict(solution.named)
+    return sheet

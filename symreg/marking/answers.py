@@ -10,8 +10,9 @@ from symreg.marking.hints import hint
 from symreg.marking.lines import Line, lines_of
 from symreg.marking.links import at_line, sides_of, with_own_definition
 from symreg.marking.numbers import number_verdict
+from symreg.marking.operators import operators_in
 from symreg.marking.systems import system_verdict
-from symreg.marking.task import Target, Task, operators_in
+from symreg.marking.task import Target, Task
 from symreg.marking.verdict import Verdict, from_outcome, of_readings, refused, weakest, with_notes
 from symreg.notation.build import ZERO, equation
 from symreg.notation.parser import parse
@@ -106,7 +107,7 @@ class _Marker:
 
     def judge(self, tree: Node, needs_own: bool = True) -> Verdict:
         """Every side must equal the target, and one must be an answer: in the data, and not a restatement."""
-        target, typed = self.target, sides_of(tree, "=≈" if self.task.data else "=")
+        target, typed = self.target, sides_of(tree, "=≈" if self.task.numbers is not None else "=")
         if "∂" in target.operators and typed[1:] and typed[-1] == ZERO:
             typed = typed[:-1]
         try:
@@ -151,7 +152,7 @@ class _Marker:
                 if (
                     target.operators
                     and isinstance(shown, Call | Derivative)
-                    and operators_in(shown) & target.operators
+                    and operators_in(shown, self.task.is_conditional) & target.operators
                 ):
                     return say("verdicts.restates", name=shown)
         return say("verdicts.restates", name=side) if target.key is None and side == target.symbol else None
@@ -177,8 +178,9 @@ class _Marker:
                 if at
                 else say("verdicts.wrong")
             )
-            if task.data:
-                verdict = number_verdict(side, target, task.data, wrong)
+            side = task.prepared(side, target.wants_true)
+            if task.numbers is not None:
+                verdict = number_verdict(side, target, task.numbers, wrong)
             else:
                 verdict = from_outcome(
                     target.reference.compare(side), side, target.formula, wrong, is_answer=True

@@ -83,7 +83,7 @@ class _Prepared:
 
 def hint(task: Task, target: Target, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:
     """`tree` is the wrong answer as read, and `meaning` resolves one."""
-    if sum(1 for _ in walk(tree)) > MAX_SIZE:
+    if task.known or sum(1 for _ in walk(tree)) > MAX_SIZE:
         return None
     try:
         if "hints" not in target.notes:

@@ -7,15 +7,14 @@ from flint import fmpq
 
 from symreg.algebra.data import Data, DataEvaluator
 from symreg.algebra.equality import Different, Equal, Reference
-from symreg.algebra.values import Singular, TooBig, Undefined, Value, differ, fraction, is_matrix
+from symreg.algebra.values import Singular, TooBig, Undefined, Value, differ, is_matrix
 from symreg.derive import numbers
+from symreg.derive.numbers import with_data
 from symreg.marking.task import Target
 from symreg.marking.verdict import Verdict, from_outcome
-from symreg.notation.build import ZERO, add, number
-from symreg.notation.tree import Alias, Node, Num, Sum, map_children, names, reindex, walk
+from symreg.notation.build import ZERO
+from symreg.notation.tree import Node, Num, names, walk
 from symreg.wording import Message, say
-
-MAX_ROWS = 2_000  # of a table on which an answer that still holds symbols or logs is written out
 
 
 def number_verdict(side: Node, target: Target, data: Data, wrong: Message) -> Verdict:
@@ -53,20 +52,3 @@ def is_rounding(side: Node, found: Value, wanted: Value) -> bool:
     unit = Fraction(10) ** max(int(decimal.as_tuple().exponent) for decimal in rounded)
     value = numbers.exact(found)
     return abs(value) >= unit * (100 if unit == 1 else 10) and 2 * abs(value - numbers.exact(wanted)) <= unit
-
-
-def with_data(node: Node, evaluate: DataEvaluator) -> Node:
-    """The formula with the table's numbers in it, exactly: logs and roots stay as they are."""
-    if not node.free and evaluate.data.determines(node) and isinstance(value := evaluate(node), fmpq):
-        return number(fraction(value))
-    if not isinstance(node, Sum):
-        return (
-            with_data(node.meaning, evaluate)
-            if isinstance(node, Alias)
-            else map_children(node, lambda child: with_data(child, evaluate))
-        )
-    lower, upper = (int(evaluate(limit)) for limit in node.children[1:])
-    if upper - lower > MAX_ROWS:
-        raise TooBig
-    rows = (reindex(node.body, node.index, number(row)) for row in range(lower, upper + 1))
-    return add(*(with_data(row, evaluate) for row in rows))

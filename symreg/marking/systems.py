@@ -12,10 +12,11 @@ from symreg.algebra.evaluate import Evaluator, settle
 from symreg.algebra.points import Point, candidates
 from symreg.algebra.shapes import is_zero
 from symreg.algebra.values import PRECISION, Value, dependence, differ, matrix, rows_of
+from symreg.derive.numbers import with_data
 from symreg.marking.lines import Line
 from symreg.marking.links import at_line, link_verdict, resolved_chain
-from symreg.marking.numbers import with_data
-from symreg.marking.task import Target, Task, operators_in
+from symreg.marking.operators import operators_in
+from symreg.marking.task import Target, Task
 from symreg.marking.verdict import Verdict, of_readings, weakest
 from symreg.notation.names import Name
 from symreg.notation.tree import Add, Neg, Node, substitute

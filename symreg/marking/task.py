@@ -2,20 +2,28 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from symreg.algebra.context import SCALAR, Shape
-from symreg.algebra.data import Data
+from symreg.algebra.data import Data, DataEvaluator
 from symreg.algebra.equality import Reference
+from symreg.algebra.ring import NoForm
 from symreg.algebra.shapes import is_zero, shape_of
-from symreg.derive.engine import solve
+from symreg.algebra.values import Singular
+from symreg.derive.engine import general_solution, solve
+from symreg.derive.known import Known
+from symreg.derive.numbers import with_data
+from symreg.derive.questions import under_constraints
 from symreg.derive.steps import Solution
 from symreg.derive.terms import free_scope, solved_scope, unknowns_of
 from symreg.marking.links import chain_verdict, link_verdict, resolved_chain
+from symreg.marking.operators import asked_operators
 from symreg.marking.verdict import Verdict, weakest
+from symreg.notation.build import TWO
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.tree import (
@@ -24,6 +32,7 @@ from symreg.notation.tree import (
     Derivative,
     Listing,
     Node,
+    Pow,
     Relation,
     Sym,
     look,
@@ -47,7 +56,6 @@ from symreg.wording import Beyond, Message, SymregError, say
 NORMAL_EQUATIONS = re.compile(
     r"normal[\s_-]*equations?|foc|first[\s-]order conditions?|нормальн\w+ уравнени\w", re.I
 )
-_MOMENTS = {"E": {"E", "bias"}, "Var": {"Var", "Cov", "sd", "Corr", "MSE"}}
 
 
 @dataclass(frozen=True)
@@ -80,15 +88,27 @@ class Task:
     def __init__(self, problem: Problem, table: Table | None = None) -> None:
         self.problem = problem
         is_silent = isinstance(problem, RandomVectors) and not problem.questions and not problem.loss
-        self.solution = Solution(problem.scope.context, (), (), {}) if is_silent else solve(problem)
+        self.solution = (
+            Solution(problem.scope.context, (), (), {}) if is_silent else general_solution(problem)
+        )
         self.data: Data | None = None
         if table is not None:
             solve(problem, table)  # refuses data that have no estimate
             assert isinstance(problem, Regression)
             self.data = observations(problem, table)
         self.scope = solved_scope(problem, self.solution)
+        self.is_conditional = not isinstance(
+            problem, Regression
+        )  # in a model, only fixed regressors are given
+        self.known: Known | None = None
+        if isinstance(problem, Regression) and problem.values:
+            solve(problem)  # refuses values that no data have
+            self.known = Known(problem.values, self.scope)
+        # What an answer in numbers is evaluated on.
+        self.numbers = Data(self.scope.context, self.scope.size, {}, []) if self.known else self.data
         self.unknowns = unknowns_of(problem)
-        self.true = {name.without("hat"): name for name in self.unknowns if name.without("hat") != name}
+        self.estimates = list(dict.fromkeys(self.unknowns + self.scope.context.named("estimate")))
+        self.true = {name.without("hat"): name for name in self.estimates if name.without("hat") != name}
         self.targets: dict[str | None, Target] = {}
 
     @cached_property
@@ -97,8 +117,22 @@ class Task:
 
     def target(self, text: str | None) -> Target:
         if text not in self.targets:
-            self.targets[text] = self.read_target(text.strip() if text else None)
+            target = self.read_target(text.strip() if text else None)
+            if not target.operators and isinstance(self.problem, Regression):
+                target = replace(target, scope=replace(target.scope, operators={}))
+            formula = target.formula and self.prepared(target.formula, target.wants_true)
+            if self.known and formula and (missing := self.known.missing(formula)):
+                raise SymregError(say("properties.lacks", name=target.symbol, parts=missing))
+            self.targets[text] = replace(target, formula=formula)
         return self.targets[text]
+
+    def prepared(self, formula: Node, is_moment: bool) -> Node:
+        """With the known values put in, and for a moment with true parameters that meet the constraints."""
+        if is_moment and isinstance(self.problem, Regression) and self.problem.constraints:
+            formula = substitute(formula, under_constraints(self.problem, self.scope.context))
+        with suppress(NoForm, Singular):
+            return self.known.filled(formula) if self.known and not formula.free else formula
+        return formula
 
     def read_target(self, text: str | None) -> Target:
         results = self.solution.results
@@ -106,7 +140,7 @@ class Task:
             if len(results) != 1:
                 raise SymregError(self.solution.obstacle or say("verdicts.which_target", known=list(results)))
             return self.result(next(iter(results)))
-        if key := matching_result(text, results):
+        if key := matching_result(re.sub(r"^\\?(sigma|tau)(?:_hat)?\^\{?2\}?$", r"\g<1>2", text), results):
             return self.result(key)
         if NORMAL_EQUATIONS.fullmatch(text) and self.unknowns:
             return Target(
@@ -124,7 +158,7 @@ class Task:
             is_free = uses_penalty or any(isinstance(part, Derivative) for part in walk(tree))
             scope = self.free if is_free else self.scope
             formula = resolve(
-                tree if is_free or _operators(tree) else self.as_estimates(tree, lone=True), scope
+                tree if is_free or asked_operators(tree) else self.as_estimates(tree, lone=True), scope
             )
         except SymregError as error:
             if not text.isidentifier() or isinstance(error, Beyond):
@@ -134,7 +168,7 @@ class Task:
             ) from None
         if isinstance(formula, Relation | Listing):
             raise SymregError(say("verdicts.bad_target"), tree.place)
-        key = next((key for key, result in results.items() if look(result.symbol) == look(formula)), None)
+        key = next((key for key, result in results.items() if str(result.symbol) == str(formula)), None)
         if key and not is_free:
             return self.result(key)
         if not is_free and (open_ := [name for name in names(formula) if name in self.unknowns]):
@@ -144,9 +178,14 @@ class Task:
         own = [
             name
             for name in self.mentioned(formula)
-            if name in scope.definitions and (uses_penalty or look(formula) == Sym(name))
+            if name in scope.definitions
+            and (
+                uses_penalty
+                or look(formula) in (Sym(name), Pow(Alias(Sym(name), scope.definitions[name].value), TWO))
+            )
         ]
-        operators = _operators(formula)
+        own += [name._replace(sub="2") for name in own if isinstance(look(formula), Pow)]
+        operators = asked_operators(formula, self.is_conditional)
         barred = self.restating(own + (self.residuals if uses_penalty else []))
         if not operators and not is_free and not set(self.true) & set(names(formula)):
             barred |= self.unobservable
@@ -166,12 +205,20 @@ class Task:
     def result(self, key: str) -> Target:
         results = self.solution.results
         result, order = results[key], list(results)
-        own = [look(result.symbol).name] if isinstance(look(result.symbol), Sym) else []  # type: ignore[attr-defined]
+        symbol = look(result.symbol)
+        root = look(symbol.base) if isinstance(symbol, Pow) else symbol  # σ̂² goes by σ̂, and plainly by σ̂2
+        own = (
+            [root.name, *([] if root is symbol else [root.name._replace(sub="2")])]
+            if isinstance(root, Sym)
+            else []
+        )
         later = (look(results[other].symbol) for other in order[order.index(key) + 1 :])
         barred = {
-            symbol.name: say("verdicts.later", name=symbol) for symbol in later if isinstance(symbol, Sym)
+            symbol.name: say("verdicts.later", name=symbol)
+            for symbol in later
+            if isinstance(symbol, Sym) and symbol.name not in self.problem.scope.definitions
         }
-        operators = _operators(result.symbol)
+        operators = asked_operators(result.symbol, self.is_conditional)
         barred |= self.restating(own) | ({} if operators and self.unknowns else self.unobservable)
         labels = {*own, *(name.without("hat") for name in own)}
         if isinstance(self.problem, RandomVectors):
@@ -237,6 +284,11 @@ class Task:
 
         return rewrite(tree, rule) if self.true else tree
 
+    def at_solution(self, formula: Node) -> Node:
+        """With the estimates, and with the problem's numbers if it has any."""
+        formula = self.prepared(substitute(formula, self.values), False)
+        return with_data(formula, DataEvaluator(self.data)) if self.data and not formula.free else formula
+
     def holds(self, tree: Node, scope: Scope | None = None) -> Verdict:
         """The verdict on a line of working: it holds at the solution, and a gradient everywhere."""
         scope = scope or self.scope
@@ -246,15 +298,19 @@ class Task:
         free = self.free.defining(
             {name: d for name, d in scope.definitions.items() if self.scope.definitions.get(name) is not d}
         )
-        chain = resolved_chain(tree, replace(free, headings=scope.headings))
         uses_truth = any(name in self.unobservable for name in names(tree)) and any(
             name in self.unknowns for name in names(tree)
         )
         about_penalty = any(isinstance(p, Derivative) for p in walk(tree)) or set(self.mentioned(tree)) & set(
             self.penalties
         )
-        if _operators(tree) - {"∂"} or (not about_penalty and uses_truth and self.residuals):
-            return chain_verdict(resolved_chain(tree, scope), context, lambda side: substitute(side, values))
+        if asked_operators(tree) - {"∂"} or (not about_penalty and uses_truth and self.residuals):
+            return chain_verdict(
+                resolved_chain(tree, scope),
+                context,
+                lambda side: self.prepared(substitute(side, values), True),
+            )
+        chain = resolved_chain(tree, replace(free, headings=scope.headings))
 
         def link(at: int, left: Node, right: Node) -> Verdict:
             position = at if chain.children[2:] else None
@@ -263,7 +319,8 @@ class Task:
             )
             if has_gradient and not is_zero(left) and not is_zero(right):
                 return link_verdict(left, right, free.context, position)
-            return link_verdict(substitute(left, values), substitute(right, values), context, position)
+            one, other = (self.at_solution(side) for side in (left, right))
+            return link_verdict(one, other, context, position)
 
         verdict = weakest(
             link(at, left, right) for at, (left, right) in enumerate(pairwise(chain.children), 1)
@@ -275,7 +332,7 @@ class Task:
         """The estimates at the solution, and related vectors in those that they are built from."""
         found: dict[Name, Node] = {
             name: Alias(Sym(name), self.scope.definitions[name].value)
-            for name in self.unknowns
+            for name in self.estimates
             if name in self.scope.definitions
         }
         for name, relation in (
@@ -283,20 +340,3 @@ class Task:
         ):
             found[name] = Alias(Sym(name), substitute(relation, found))
         return found
-
-
-def operators_in(node: Node) -> set[str]:
-    """The operators that a formula uses: moments, "|" for a conditional one, and "∂"."""
-    found: set[str] = set()
-    for part in walk(node, shown=True):
-        if isinstance(part, Derivative):
-            found.add("∂")
-        elif isinstance(part, Call) and any(part.function in family for family in _MOMENTS.values()):
-            found.add("|" if part.given else str(part.function))
-    return found
-
-
-def _operators(node: Node) -> frozenset[str]:
-    """Those that an answer may not use: each operator of the question, and its near kin."""
-    used = operators_in(node)
-    return frozenset(used.union(*(family for family in _MOMENTS.values() if family & used)))

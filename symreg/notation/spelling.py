@@ -37,11 +37,12 @@ FUNCTIONS = {word: word for word in "ln log log10 log2 exp sqrt abs sin cos tan 
         sd="sd Sd SD",
         Corr="cor Cor COR corr Corr CORR sCorr",
         bias="bias Bias",
+        blue="blue BLUE",
     ).items()
 }
 # These are functions only before a bracket, and only where the problem has no symbol of that name.
 SHORT_FUNCTIONS = {"t": "transpose", "E": "E", "N": "N", "MSE": "MSE"}
-SEVERAL_ARGUMENTS = {"N", "Cov", "Corr", "inv", "crossprod", "tcrossprod", "pow", "sum", "log"}
+SEVERAL_ARGUMENTS = {"N", "Cov", "Corr", "bias", "MSE", "inv", "crossprod", "tcrossprod", "pow", "sum", "log"}
 CONDITIONAL = {"E", "Var", "Cov"}
 
 # Each spelling, with the kind and the value of its token.

@@ -1,11 +1,12 @@
 """An estimation problem in matrix form: y = Xβ + ε, or a quadratic penalty in vectors and matrices."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from symreg.algebra.context import SCALAR, Context
-from symreg.algebra.shapes import Matrices
-from symreg.notation.build import ONE, add, equation, factors, mul, terms, unsigned
+from symreg.algebra.context import SCALAR, Context, Quantity
+from symreg.algebra.shapes import Matrices, dim_formula, shape_of
+from symreg.notation.build import ONE, ZERO, add, equation, factors, mul, neg, terms, unsigned
 from symreg.notation.names import Name
 from symreg.notation.parser import readings
 from symreg.notation.tree import (
@@ -27,11 +28,14 @@ from symreg.notation.tree import (
 )
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
-from symreg.problems.noise import NOISE, NoiseVariance, noise_variance
-from symreg.problems.regression import Model, Regression, method_of, quantile_of
+from symreg.problems.arrangement import of_kind
+from symreg.problems.methods import method_of, quantile_of
+from symreg.problems.noise import NOISE, NoiseVariance, noise_variance, spread_of
+from symreg.problems.regression import Regression, asked
 from symreg.problems.resolve import resolve
-from symreg.problems.roles import as_definition, main_statement, without_name
+from symreg.problems.roles import main_statement, without_name
 from symreg.problems.shaping import Shaping, transpose_sign, with_definite
+from symreg.problems.standard import Model, with_late_definitions, with_standard_names
 from symreg.problems.statements import Statement, listed
 from symreg.wording import SymregError, say
 
@@ -71,7 +75,17 @@ def _coefficient(term: Node) -> Sym | None:
 
 
 def read_matrix_regression(statements: Sequence[Statement], method: str | None) -> Regression:
-    statements = [as_definition(statement) for statement in statements]
+    # A matrix with a value stays a letter until the values are put in.
+    statements = [
+        replace(s, kind="value")
+        if s.kind == "definition"
+        and re.search(r"\\begin|\[", s.right.typed)
+        and s.place.typed[len(s.left.typed) :].lstrip()[0] == "="
+        else s
+        for s in statements
+    ]
+    for statement in of_kind(statements, "transform", "formula"):
+        raise SymregError(say("problems.statement_here"), statement.place)
     shaping = Shaping(statements, "nkmpqrl")
     stated, minimised = (
         main_statement(statements, "equation", "formula"),
@@ -82,8 +96,8 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
     unknowns = (
         [declarations.head(item, _NO_INDEX).name for item in listed(minimised.right)] if minimised else []
     )
-    model = shaping.read(stated.place) if stated else None
-    noise = None
+    model = _unhatted(shaping.read(stated.place), shaping) if stated else None
+    noise = true_noise = None
     if model is not None:
         if not isinstance(model, Relation) or model.signs != ("=",):
             raise SymregError(say("problems.model_shape"), model.place)
@@ -110,6 +124,25 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
     penalty = without_name(shaping.read(minimised.left)) if minimised else None
     if penalty is not None:
         shaping.alike(ONE, penalty, vectors=False)
+    true = main_statement(statements, "true")
+    truth = shaping.read(true.right) if true else None
+    constraints = [shaping.read(item) for s in of_kind(statements, "constraint") for item in listed(s.right)]
+    for stated_too in filter(None, (truth, *constraints)):
+        if not isinstance(stated_too, Relation) or stated_too.signs != ("=",):
+            raise SymregError(
+                say("problems.model_shape" if stated_too is truth else "problems.constraint_form"),
+                stated_too.place,
+            )
+        shaping.alike(*stated_too.sides)
+    for parameter in filter(None, map(_coefficient, terms(truth.children[1]) if truth else ())):
+        shaping.cast(parameter.name, "parameter", vector=True)
+    if truth is not None and (
+        found := next(
+            (t for t in terms(truth.children[1]) if isinstance(t, Sym) and t.name.base in NOISE), None
+        )
+    ):
+        true_noise = found
+        shaping.cast(found.name, "noise", vector=True)
     variance = noise_variance(statements, noise, shaping.read, _NO_INDEX)
     if variance and noise:
         shaping.alike(Mul((noise, Transpose(noise))), variance.value, vectors=False)
@@ -124,7 +157,9 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
     if model is not None:
         left, right = resolve(model, scope).children
         fit = add(*(term for term in terms(right) if term != noise))
-        fitted = Model(equation(left, right), left, substitute(fit, hats), noise)
+        true_terms = terms(resolve(truth, scope).children[1]) if truth else terms(fit)
+        true_mean = add(*(term for term in true_terms if term not in (noise, true_noise)))
+        fitted = Model(equation(left, right), left, substitute(fit, hats), noise, true_mean)
     if variance and noise:
         rows = context[noise.name].shape[0]
         variance = replace(variance, value=resolve(variance.value, scope, (rows, rows)))
@@ -149,9 +184,35 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
     )
     sign = transpose_sign(statements, shaping.transpose)
     scope = replace(scope, context=context, transpose=sign)
+    restrictions = tuple(substitute(resolve(constraint, scope), hats) for constraint in constraints)
+    if fitted:
+        sizes = [dim_formula(context[name].shape[0]) for name in unknowns]
+        sizes += [neg(dim_formula(shape_of(r.children[0], context)[0])) for r in restrictions]
+        scope = with_standard_names(
+            scope, fitted, None, ZERO if method == "ml" else add(*sizes), spread_of(variance)
+        )
+    values, questions = asked(statements)
     return Regression(
-        scope, fitted, penalty, tuple(hats.values()), assumptions, method, minimised is None, variance
+        with_late_definitions(scope, statements),
+        fitted,
+        penalty,
+        tuple(hats.values()),
+        assumptions,
+        method,
+        minimised is None,
+        variance,
+        constraints=tuple(r for r in restrictions if isinstance(r, Relation)),
+        values=values,
+        questions=questions,
     )
+
+
+def _unhatted(model: Node, shaping: Shaping) -> Node:
+    """ŷ = Xβ̂ describes the model y = Xβ."""
+    hatted = {name: name.without("hat") for name in names(model) if name.accents == ("hat",)}
+    for name, plain in hatted.items():
+        shaping.quantities.setdefault(plain, shaping.quantities.pop(name, Quantity()))
+    return substitute(model, {name: Sym(plain) for name, plain in hatted.items()})
 
 
 def _squared_residual(residual: Node, variance: NoiseVariance | None, matrices: Matrices) -> Node:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from symreg.notation.build import ZERO
-from symreg.notation.tree import Node, Sym
+from symreg.notation.build import TWO, ZERO, factors
+from symreg.notation.names import Name
+from symreg.notation.tree import Div, Node, Pow, Sym, meaning
 from symreg.problems import declarations
 from symreg.problems.statements import Statement, listed, moment_of
 from symreg.wording import Place, SymregError, say
@@ -52,3 +53,18 @@ def noise_variance(
                 raise SymregError(say("gaussian.twice", what=statement.left.typed), statement.place)
             found = NoiseVariance(read(variance), function == "N")
     return found
+
+
+def scale_of(variance: NoiseVariance | None) -> Sym | None:
+    """The σ of a variance σ²·w, where w is known; σ itself by default."""
+    if variance is None:
+        return Sym(Name("σ"))
+    value = meaning(variance.value)
+    parts = factors(value.top if isinstance(value, Div) else value)
+    found = [part.base for part in parts if isinstance(part, Pow) and part.exponent == TWO and not part.free]
+    return found[0] if len(found) == 1 and isinstance(found[0], Sym) else None
+
+
+def spread_of(variance: NoiseVariance | None) -> Name:
+    """The name of the estimate of that σ."""
+    return (scale_of(variance) or Sym(Name("σ"))).name.accented("hat")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from symreg.problems import declarations
+from symreg.problems.arrangement import arranged
 from symreg.problems.densities import Densities, is_density_problem, read_densities
 from symreg.problems.gaussian import RandomVectors, read_random_vectors
 from symreg.problems.matrix_models import is_matrix_problem, read_matrix_regression
@@ -28,7 +29,7 @@ _ANYWHERE = {
     "moment",
     "transpose",
 }
-_IN_REGRESSION = _ANYWHERE | {"formula", "method", "range"}
+_IN_REGRESSION = _ANYWHERE | {"formula", "method", "range", "find", "true", "constraint", "transform"}
 _IN_RANDOM_VECTORS = _ANYWHERE | {"find", "limit", "independent"}
 _EXPECTATION = re.compile(
     r"(?<![A-Za-z\\])(?:E|𝔼)\}?\s*(?:\\left|\\big)?\s*(?:[(\[‖|]|\\\||\\lVert|\\\{)|\\E\b"
@@ -48,6 +49,7 @@ def problem_of(found: Sequence[Statement], table: Table | None = None, method: s
             raise SymregError(say("gaussian.method"))
         return read_random_vectors(found)
     _allow(found, _IN_REGRESSION)
+    found = arranged(found)
     return (
         read_matrix_regression(found, method)
         if is_matrix_problem(found)
@@ -72,7 +74,7 @@ def is_about_random_vectors(found: Sequence[Statement]) -> bool:
     except SymregError:  # a joint or a conditional law
         return True
     if len({named.name for named in heads}) > 1 or not any(s.kind in ("equation", "formula") for s in found):
-        return not all(named.index == "i" for named in heads)
+        return not all(named.index == "i" for named in heads) or len({named.name for named in heads}) > 1
     asks_for_law = any(s.kind == "find" and not re.search(r"[(\[]|hat|RSS", s.right.typed) for s in found)
     return not heads[0].index and (heads[0].name.base not in NOISE or asks_for_law)
 

@@ -1,8 +1,7 @@
 """An estimation problem: a model or a penalty, with a role for each of its symbols."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from symreg.algebra.context import Context
@@ -10,63 +9,48 @@ from symreg.algebra.normal import restricted
 from symreg.algebra.signs import is_nonnegative
 from symreg.notation.build import (
     ONE,
-    TWO,
     ZERO,
     add,
     call,
-    div,
     equation,
     factors,
     integer,
-    mul,
     neg,
     number,
+    separated,
     terms,
     unsigned,
 )
 from symreg.notation.names import Name
 from symreg.notation.tree import (
-    Alias,
-    Call,
     Div,
     Index,
     Listing,
     Matrix,
+    Neg,
     Node,
     Pow,
     Relation,
     Sum,
     Sym,
+    meaning,
     names,
     substitute,
     walk,
 )
 from symreg.problems import declarations
-from symreg.problems.noise import NoiseVariance
+from symreg.problems.arrangement import of_kind
+from symreg.problems.constraints import eliminated_by
+from symreg.problems.methods import loss, method_of, quantile_of
+from symreg.problems.noise import NoiseVariance, spread_of
 from symreg.problems.penalties import pieces
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import Cast, cast
 from symreg.problems.scope import Scope
-from symreg.problems.statements import Statement
+from symreg.problems.standard import Model, with_late_definitions, with_standard_names
+from symreg.problems.statements import Statement, listed
 from symreg.tables import Table
-from symreg.wording import Message, SymregError, say
-
-METHODS = ("ols", "gls", "lad", "quantile 0.25")
-_SPELLINGS = {"мнк": "ols", "ls": "ols", "wls": "gls", "омнк": "gls", "мнм": "lad", "median": "lad"}
-
-
-@dataclass(frozen=True)
-class Model:
-    """response = fit + noise. `fit` is written in the estimates, `equation` in the true parameters."""
-
-    equation: Relation
-    response: Node
-    fit: Node
-    noise: Sym | None
-
-    @property
-    def residual(self) -> Node:
-        return add(self.response, *map(neg, terms(self.fit)))
+from symreg.wording import Beyond, Message, Place, SymregError, say
 
 
 @dataclass(frozen=True)
@@ -80,6 +64,11 @@ class Regression:
     is_plain: bool  # the penalty comes from the model and the method
     variance: NoiseVariance | None = None
     term_labels: tuple[str, ...] = ()  # R's names for the coefficients, if the model is an R formula
+    constraints: tuple[Relation, ...] = ()
+    eliminated: Mapping[Name, Node] = field(default_factory=dict)  # by scalar constraints; not in `estimates`
+    transforms: tuple[tuple[Sym, Node], ...] = ()
+    values: tuple[Statement, ...] = ()  # these two are read once the problem is solved
+    questions: tuple[Place, ...] = ()
 
     @property
     def quantile(self) -> Fraction | None:
@@ -92,71 +81,126 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     for inequality in roles.inequalities:
         scope = declarations.with_inequality(scope, inequality)
     hats = {name: Sym(estimate) for name, estimate in roles.estimates.items()}
+    constraints = tuple(_constraint(constraint, scope, hats) for constraint in roles.constraints)
+    eliminated = eliminated_by(constraints, list(hats.values()), scope.context) if constraints else {}
+    estimates = tuple(estimate for estimate in hats.values() if estimate.name not in eliminated)
+    variance = roles.variance and replace(roles.variance, value=resolve(roles.variance.value, scope))
     model = _model(roles, scope, hats) if roles.model else None
-    if roles.penalty is not None:
-        penalty = substitute(resolve(roles.penalty, scope), hats)
-        if penalty.free:
-            raise SymregError(say("problems.loose_index", letter=min(penalty.free)), roles.penalty.place)
-    else:
-        assert model
-        penalty = _over_observations(_loss(model.residual, method), scope)
+    if model and eliminated:  # the true parameters meet the constraints too, unless a true model is given
+        true = {estimate.name: Sym(name) for name, estimate in hats.items()}
+        fit = substitute(model.fit, eliminated)
+        model = replace(model, fit=fit, mean=model.mean if roles.truth else substitute(fit, true))
+    over = _over_observations(loss(model.residual, method, variance), scope) if model else None
+    penalty = (
+        over
+        if roles.penalty is None
+        else substitute(substitute(resolve(roles.penalty, scope), hats), eliminated)
+    )
+    assert penalty
+    _check(penalty, estimates, variance, roles, method)
+    context, conditions = _implied(penalty, variance, scope.context, set(roles.estimates.values()))
+    stated = [resolve(inequality, scope) for inequality in roles.inequalities]
+    assumptions = _assumptions(context, scope, model, list(dict.fromkeys(stated + conditions)))
+    scope = replace(scope, context=context)
+    transforms = tuple(_transform(old, new, scope) for old, new in roles.transforms)
+    if model:
+        scope = with_standard_names(
+            scope, model, over, number(0 if method == "ml" else len(estimates)), spread_of(variance)
+        )
+    return Regression(
+        with_late_definitions(scope, statements),
+        model,
+        penalty,
+        estimates,
+        assumptions,
+        method,
+        roles.penalty is None,
+        variance,
+        roles.term_labels,
+        constraints,
+        eliminated,
+        transforms,
+        *asked(statements),
+    )
+
+
+def asked(statements: Sequence[Statement]) -> tuple[tuple[Statement, ...], tuple[Place, ...]]:
+    """The known values and the questions."""
+    questions = (item for statement in of_kind(statements, "find") for item in listed(statement.right))
+    return tuple(of_kind(statements, "value")), tuple(questions)
+
+
+def _check(
+    penalty: Node, estimates: Sequence[Sym], variance: NoiseVariance | None, roles: Cast, method: str
+) -> None:
+    if penalty.free:
+        raise SymregError(
+            say("problems.loose_index", letter=min(penalty.free)),
+            roles.penalty.place if roles.penalty else None,
+        )
     if unfit := next((part for part in walk(penalty) if isinstance(part, Matrix | Relation | Listing)), None):
         raise SymregError(
             say("problems.matrix_in_sum" if isinstance(unfit, Matrix) else "problems.inner_relation"),
             unfit.place,
         )
-    for name, estimate in hats.items():
-        if estimate.name not in names(penalty):
+    for name, estimate in roles.estimates.items():
+        if Sym(estimate) in estimates and estimate not in names(penalty):
             raise SymregError(say("problems.unused_parameter", name=name), roles.places.get(name))
-    context, conditions = _implied(penalty, scope.context, set(roles.estimates.values()))
-    stated = [resolve(inequality, scope) for inequality in roles.inequalities]
-    assumptions = _assumptions(context, scope, model, list(dict.fromkeys(stated + conditions)))
-    scope = replace(scope, context=context)
-    return Regression(
-        scope,
-        model,
-        penalty,
-        tuple(hats.values()),
-        assumptions,
-        method,
-        roles.penalty is None,
-        None,
-        roles.term_labels,
-    )
+    if variance and method in ("gls", "ml") and set(names(variance.value)) & set(roles.estimates):
+        raise Beyond(say("problems.variance_parameters"), variance.value.place)
+    if variance and (
+        variance.value.free - {roles.scope.index} or isinstance(variance.value, Relation | Listing | Neg)
+    ):
+        raise SymregError(say("gaussian.invalid", covariance=variance.value), variance.value.place)
+
+
+def _constraint(tree: Node, scope: Scope, hats: Mapping[Name, Sym]) -> Relation:
+    constraint = substitute(resolve(tree, scope), hats)
+    if not isinstance(constraint, Relation):
+        raise SymregError(say("problems.constraint_form"), tree.place)
+    return constraint
+
+
+def _transform(old: Node, new: Node, scope: Scope) -> tuple[Sym, Node]:
+    column, value = resolve(old, scope), resolve(new, scope)
+    if (
+        not isinstance(column, Sym)
+        or scope.context[column.name].role != "observed"
+        or value.free != column.free
+    ):
+        raise SymregError(say("problems.transform"), old.place)
+    return column, value
 
 
 def _model(roles: Cast, scope: Scope, hats: Mapping[Name, Sym]) -> Model:
     assert roles.model
+    left, right, fit, noise = _split(roles.model, scope, hats)
+    model = Model(equation(left, right), substitute(left, hats), substitute(fit, hats), noise, fit)
+    if roles.truth is None:
+        return model
+    true_left, true_right, true_mean, true_noise = _split(roles.truth, scope, hats)
+    if true_left != left:
+        raise SymregError(say("problems.other_response"), roles.truth.place)
+    shown = equation(left, true_right) if true_mean == fit else equation(left, right)
+    return replace(model, equation=shown, noise=true_noise or noise, mean=true_mean)
+
+
+def _split(stated: Relation, scope: Scope, hats: Mapping[Name, Sym]) -> tuple[Node, Node, Node, Sym | None]:
+    """Both sides in the true parameters, the right one without its noise, and the noise."""
     true = {estimate.name: Sym(name) for name, estimate in hats.items()}
-    left, right = (substitute(resolve(side, scope), true) for side in roles.model.sides)
+    left, right = (substitute(resolve(side, scope), true) for side in stated.sides)
     noise = [term for term in terms(right) if _is_noise(unsigned(term)[1], scope.context)]
     fit = add(*(term for term in terms(right) if term not in noise))
     for part in (*walk(left), *walk(fit), *noise[1:]):
         if _is_noise(unsigned(part)[1], scope.context):
-            raise SymregError(say("problems.noise_not_added", name=part), part.place or roles.model.place)
-    if (left.free | right.free) - {scope.index}:
-        letter = min((left.free | right.free) - {scope.index})
-        raise SymregError(say("problems.loose_index", letter=letter), roles.model.place)
+            raise SymregError(say("problems.noise_not_added", name=part), part.place or stated.place)
+    if loose := (left.free | right.free) - {scope.index}:
+        raise SymregError(say("problems.loose_index", letter=min(loose)), stated.place)
     if not any(scope.context[name].role == "observed" for name in names(left) + names(fit)):
-        raise SymregError(say("problems.no_data"), roles.model.place)
+        raise SymregError(say("problems.no_data"), stated.place)
     symbol = unsigned(noise[0])[1] if noise else None
     assert isinstance(symbol, Sym | None)
-    return Model(equation(left, right), substitute(left, hats), substitute(fit, hats), symbol)
-
-
-def _loss(residual: Node, method: str) -> Node:
-    level = quantile_of(method)
-    if level is None:
-        return Pow(residual, TWO)
-    if method == "lad":
-        return call("abs", residual)
-    tilted = div(add(call("abs", residual), mul(number(2 * level - 1), residual)), TWO)
-    return Alias(Call(Name("ρ", sub=method.split()[1]), (residual,)), tilted)
-
-
-def quantile_of(method: str) -> Fraction | None:
-    """τ for a quantile fit, and 1/2 for LAD, whose penalty is twice the median's."""
-    return Fraction(1, 2) if method == "lad" else Fraction(method.split()[1]) if " " in method else None
+    return left, right, fit, symbol
 
 
 def _is_noise(node: Node, context: Context) -> bool:
@@ -173,9 +217,14 @@ def _over_observations(body: Node, scope: Scope) -> Sum:
     return Sum(body, scope.index, number(lower), upper)
 
 
-def _implied(penalty: Node, context: Context, estimates: set[Name]) -> tuple[Context, list[Node]]:
+def _implied(
+    penalty: Node, variance: NoiseVariance | None, context: Context, estimates: set[Name]
+) -> tuple[Context, list[Node]]:
     """What the penalty takes for granted: logs and roots of positive numbers, and positive weights."""
     positive = restricted(penalty, context)
+    positive += (
+        [part for side in separated(meaning(variance.value)) for part in factors(side)] if variance else []
+    )
     for piece in pieces(penalty, estimates):
         if piece.residual is not None:
             for side in (piece.scale, piece.weight):
@@ -184,6 +233,8 @@ def _implied(penalty: Node, context: Context, estimates: set[Name]) -> tuple[Con
                 ]
     conditions: list[Node] = []
     for argument in dict.fromkeys(positive):
+        if isinstance(argument, Pow) and isinstance(argument.base, Sym) and argument.base.name.base in "στ":
+            argument = argument.base
         if not is_nonnegative(argument, context) and names(argument) != context.named("size"):
             context = declarations.assuming(context, argument)
             conditions.append(
@@ -210,7 +261,7 @@ def _assumptions(
 
     groups = {
         "observed": symbols(context.named("observed")),
-        "parameters": symbols(context.named("parameter")),
+        "parameters": symbols(name.without("hat") for name in context.named("estimate")),
         "constants": symbols(name for name in context.named("constant") if name not in scope.definitions),
         "dummies": symbols(
             name for name, quantity in context.quantities.items() if "dummy" in quantity.traits
@@ -219,19 +270,3 @@ def _assumptions(
         "conditions": conditions,
     }
     return tuple(say(f"problems.assume_{key}", items=items) for key, items in groups.items() if items)
-
-
-def method_of(statements: Sequence[Statement], chosen: str | None) -> str:
-    typed = [statement.right for statement in statements if statement.kind == "method"]
-    if len(typed) > 1:
-        raise SymregError(say("problems.two_methods"), typed[1])
-    method = re.sub(r"\s+", " ", (chosen or (typed[0].typed if typed else "ols")).strip().lower())
-    method = _SPELLINGS.get(method, method)
-    place = typed[0] if typed and not chosen else None
-    if level := re.fullmatch(r"(?:quantile|квантиль)[ =:]*(0?[.,]\d{1,12}|\d{1,6}/[1-9]\d{0,6})", method):
-        method = "quantile " + re.sub(r"^0?[.,]", "0.", level[1])
-    if method not in METHODS and not (level and 0 < Fraction(method.split()[1]) < 1):
-        raise SymregError(say("problems.method", method=method, known=METHODS), place)
-    if method != "ols" and any(statement.kind == "minimize" for statement in statements):
-        raise SymregError(say("problems.method_and_penalty"), place)
-    return method

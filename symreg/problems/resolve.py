@@ -345,7 +345,7 @@ _CALLS: dict[str, Callable[[Resolver, Call], Node | None]] = {
     **dict.fromkeys(("mean", "bar"), _one_argument(Resolver.mean)),
     **dict.fromkeys(("E", "Cov", "Var", "sd", "Corr"), Resolver.statistic),
     **dict.fromkeys(("tr", "det"), lambda self, node: None if node.args[1:] else self.matrix(node)),
-    **dict.fromkeys(("∫", "N"), Resolver.operator),
+    **dict.fromkeys(("∫", "N", "bias", "MSE", "blue"), Resolver.operator),
     "identity": Resolver.sized_identity,
     "norm": Resolver.norm,
     "pairs": Resolver.pairs,

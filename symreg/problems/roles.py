@@ -12,9 +12,10 @@ from symreg.notation.parser import parse, readings
 from symreg.notation.tree import Node, Pow, Relation, Sum, Sym, names, rewrite, walk
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
+from symreg.problems.arrangement import of_kind
 from symreg.problems.declarations import Head
 from symreg.problems.formulas import read_r_formula, table_headings
-from symreg.problems.noise import NOISE
+from symreg.problems.noise import NOISE, NoiseVariance, law_arguments, noise_variance
 from symreg.problems.scope import Scope, column_lengths
 from symreg.problems.statements import Statement, listed
 from symreg.tables import Table
@@ -35,10 +36,13 @@ class Cast:
     inequalities: list[Node] = field(default_factory=list)
     places: dict[Name, Place | None] = field(default_factory=dict)
     term_labels: tuple[str, ...] = ()
+    truth: Relation | None = None
+    variance: NoiseVariance | None = None
+    constraints: list[Node] = field(default_factory=list)
+    transforms: list[tuple[Node, Node]] = field(default_factory=list)
 
 
 def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
-    statements = [as_definition(statement) for statement in statements]
     model, penalty = main_statement(statements, "equation", "formula"), main_statement(statements, "minimize")
     if model is None and penalty is None:
         raise SymregError(say("problems.no_model"), statements[0].place if statements else None)
@@ -58,15 +62,36 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
             raise SymregError(say("problems.not_a_parameter", name=unknown.name), unknown.place)
         casting.parameter(unknown.name, unknown.place)
     texts = [text for _, text in defined.values()] + [s.place for s in statements if s.kind == "inequality"]
+    true = main_statement(statements, "true")
+    arrows = [split_transform(item) for s in of_kind(statements, "transform") for item in listed(s.right)]
+    texts += [new for _, new in arrows] + ([penalty.left] if penalty else [])
+    texts += [
+        s.right if s.kind == "moment" else law_arguments(s)[1] for s in of_kind(statements, "moment", "law")
+    ]
+    found = Cast(scope)
     if model and model.kind == "formula":
-        found = Cast(scope, casting.from_r(model, table))
-    else:
-        casting.survey([model.place] if model else [], texts + ([penalty.left] if penalty else []))
-        found = Cast(scope, casting.from_equation(model.place, bool(penalty)) if model else None)
+        found.model = casting.from_r(model, table)
+    casting.survey(
+        [s.right if s is true else s.place for s in (model, true) if s and s.kind != "formula"], texts
+    )
+    if model and model.kind == "equation":
+        found.model = casting.from_equation(model.place, "constant" if penalty else None)
+    found.truth = casting.from_equation(true.right, "parameter") if true else None
+    noise = next(iter(casting.finished().context.named("noise")), Name("ε"))
+    found.variance = noise_variance(statements, Sym(noise) if model else None, casting.read, indices)
+    found.constraints = [
+        casting.read(item) for s in of_kind(statements, "constraint") for item in listed(s.right)
+    ]
+    found.transforms = [(casting.read(old), casting.read(new)) for old, new in arrows]
     found.penalty = without_name(casting.read(penalty.left)) if penalty else None
     found.definitions = {name: (named, casting.read(text)) for name, (named, text) in defined.items()}
     found.inequalities = [casting.read(s.place) for s in statements if s.kind == "inequality"]
     used = [found.penalty, *(value for _, value in found.definitions.values()), *found.inequalities]
+    used += [
+        found.variance.value if found.variance else None,
+        *found.constraints,
+        *(new for _, new in found.transforms),
+    ]
     casting.constants([node for node in used if node])
     if sizes[1:]:
         casting.scope = replace(casting.scope, lengths=column_lengths(node for node in used if node))
@@ -75,6 +100,13 @@ def cast(statements: Sequence[Statement], table: Table | None) -> Cast:
     found.scope, found.estimates, found.places = casting.finished(), casting.estimates, casting.places
     found.term_labels = casting.term_labels
     return found
+
+
+def split_transform(text: Place) -> tuple[Place, Place]:
+    arrow = re.search(r"->|→|\\to\b|\\mapsto\b", text.typed)
+    if not arrow:
+        raise SymregError(say("problems.transform"), text)
+    return text.part(0, arrow.start()), text._replace(start=text.start + arrow.end())
 
 
 def without_name(penalty: Node) -> Node:
@@ -89,18 +121,9 @@ def _words(headings: Mapping[str, Name]) -> dict[str, Name]:
     }
 
 
-def as_definition(statement: Statement) -> Statement:
-    """λ = 2 gives a constant its value."""
-    is_value = statement.kind == "equation" and re.fullmatch(
-        r"(?:[-−+\d\s.,/{}&;\[\]]|\\frac|\de|\\\\|\\(?:begin|end)\{\w+\})+", statement.right.typed
-    )
-    return replace(statement, kind="definition") if is_value else statement
-
-
 def main_statement(statements: Sequence[Statement], *kinds: str) -> Statement | None:
-    found = [statement for statement in statements if statement.kind in kinds]
-    fitted = [s for s in found[1:] if re.match(r"[\s$]*(?:\\(?:wide)?hat|ŷ|.\u0302)", s.left.typed)]
-    if len(found) - len(fitted) > 1:
+    found = of_kind(statements, *kinds)
+    if found[1:]:
         raise SymregError(say("problems.two_models"), found[1].place)
     return found[0] if found else None
 
@@ -215,7 +238,8 @@ class _Casting:
         term = next((term for term in terms(tree.sides[-1]) if word in walk(term)), word)
         return all(name.is_word or name.base in _OBSERVED or name in self.table for name in names(term))
 
-    def from_equation(self, text: Place, has_penalty: bool) -> Relation:
+    def from_equation(self, text: Place, role: str | None) -> Relation:
+        """Symbols that have no role yet get `role`, or else are to be estimated."""
         tree = self.read(text)
         if not isinstance(tree, Relation) or tree.signs != ("=",):
             raise SymregError(say("problems.model_shape"), text)
@@ -228,8 +252,8 @@ class _Casting:
 
         tree = Relation((rewrite(tree.sides[0], observed), tree.sides[1]), tree.signs, place=tree.place)
         for symbol in self.unknown_symbols(tree):
-            if has_penalty:
-                self.cast_as(symbol.name, "constant")
+            if role:
+                self.cast_as(symbol.name.without("hat"), role)
             else:
                 self.parameter(symbol.name, symbol.place)
         return tree

@@ -20,6 +20,7 @@ _KEYWORDS = {
     "method": r"method|метод",
     "find": r"find|найти",
     "known": r"known|известн[оы]",
+    "transform": r"transform|замена",
     "limit": r"limit|предел",
     "independent": r"independent|независимы",
     "transpose": r"transpose(?!\s*\()",

@@ -8,7 +8,6 @@ import symreg
 ROWS = {
     f"{path.stem}:{number}": json.loads(line)
     for path in sorted((Path(__file__).parent / "cases").glob("*.jsonl"))
-    if path.stem != "properties"
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
 }
 

@@ -1,0 +1,152 @@
+"""The building blocks that a scalar model's results are best written in: its own sums, and group means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symreg.algebra.restating import restated
+from symreg.algebra.tidy import length
+from symreg.derive.steps import Solution
+from symreg.notation.build import ONE, mul, separated, sub, terms
+from symreg.notation.names import Name
+from symreg.notation.tree import Alias, Div, Index, Node, Sum, Sym, look, names, rewrite, walk
+from symreg.problems.regression import Regression
+from symreg.problems.resolve import resolve
+from symreg.problems.sample import centred_sum
+
+_WORDY = 24  # a formula that is longer than this gets the textbook's names for its centred sums
+
+
+class Blocks:
+    def __init__(self, problem: Regression, solution: Solution) -> None:
+        self.problem, self.scope, self.context = problem, problem.scope, solution.context
+        self.formulas = [result.formula for result in solution.results.values()]
+        self.named = {name: value for name, value in solution.named.items() if name.base == "S"}
+        self.groups = _group_means(problem)
+
+    def own(self, asked: Sequence[Node]) -> list[Node]:
+        """The sums and means that the estimates show, also with a true regressor for the response."""
+        found = [part for formula in (*self.formulas, *asked) for part in _visible(formula)]
+        model = self.problem.model
+        if model and isinstance(response := look(model.response), Sym):
+            columns = [part for term in terms(model.mean) if isinstance(part := separated(term)[1], Sym)]
+            if isinstance(model.response, Sym) and model.response.index == Index(self.scope.index):
+                total = centred_sum(response, response, self.scope.index, self.scope.n)
+                found += [total] if any(isinstance(part, Alias) for part in found) else []
+            found += [_renamed(part, response.name, column.name) for column in columns for part in found]
+        return sorted(
+            dict.fromkeys(found),
+            key=lambda part: _is_mean(part) or (isinstance(part, Sum) and isinstance(part.body, Sym)),
+        )
+
+    def tidy(
+        self, node: Node, asked: Sequence[Node] = (), first: Sequence[Node] = (), wordy: int = _WORDY
+    ) -> Node | None:
+        """`first` are blocks that must be used."""
+        own = [part for part in self.own(asked) if any(isinstance(p, Sym) and p.index for p in walk(part))]
+        sums = [part for part in own if not _is_mean(part)]
+        means = [
+            part for part in own if isinstance(part, Alias) and _is_mean(part) and isinstance(part.shown, Sym)
+        ]
+        columns = {mean: Sym(names(mean.shown)[0].without("bar")) for mean in means}
+        own += [
+            sub(replace(column, index=Index(letter)), mean)
+            for letter in sorted(node.free)
+            for mean, column in columns.items()
+            if self.context[column.name].column
+        ]
+        choices = [[*first, *blocks] for blocks in ([self.groups] if self.groups else [own, sums, []])]
+        found = restated(node, self.context, choices, self.scope.index)
+        if found is None or length(found) <= wordy:
+            return found
+        standard = {
+            resolve(Sym(name), self.scope)
+            for name in self.scope.sample_names
+            if name.base == "S" and name.sub.islower()
+        }
+        short = {
+            alias.meaning: alias
+            for alias in sorted(standard, key=str, reverse=True)
+            if isinstance(alias, Alias)
+        }
+        short |= {value: Alias(Sym(name), value) for name, value in self.named.items()}
+        return rewrite(
+            found,
+            lambda part: (
+                short.get(part) if isinstance(part, Sum) else part if isinstance(part, Alias) else None
+            ),
+        )
+
+
+def _visible(node: Node) -> Iterator[Node]:
+    """Sums, means and named sums, also behind the name of an estimate."""
+    if isinstance(node, Alias):
+        if (
+            not node.free
+            and (_is_mean(node) or isinstance(node.meaning, Sum))
+            and not _is_estimated(node.meaning)
+        ):
+            yield node
+        else:
+            yield from _visible(node.meaning)
+    elif isinstance(node, Sum) and not node.free and not _is_estimated(node):
+        yield node
+    else:
+        for child in node.children:
+            yield from _visible(child)
+
+
+def _is_estimated(node: Node) -> bool:
+    return any(
+        isinstance(part, Alias) and "hat" in getattr(getattr(part.shown, "name", None), "accents", ())
+        for part in walk(node)
+    )
+
+
+def _is_mean(node: Node) -> bool:
+    return isinstance(node, Alias) and isinstance(node.meaning, Div) and isinstance(node.meaning.top, Sum)
+
+
+def _renamed(node: Node, old: Name, new: Name) -> Node:
+    """The same sum about another column."""
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, Alias) and isinstance(part.meaning, Sum):  # S_xy would be a false name
+            return rewrite(part.meaning, rule) if old in names(part) else part
+        if (
+            isinstance(part, Sym)
+            and part.name.without("bar")._replace(sub=old.sub) == old
+            and part.name.sub in (old.sub, "w")
+        ):
+            return replace(
+                part,
+                name=new._replace(
+                    accents=part.name.accents, sub=new.sub or part.name.sub * (part.name.sub == "w")
+                ),
+            )
+        return None
+
+    return rewrite(node, rule)
+
+
+def _group_means(problem: Regression) -> list[Node]:
+    """n₁, n₀, ȳ₁ and ȳ₀, if the model's only regressor is a dummy."""
+    scope, model = problem.scope, problem.model
+    columns = [name for name in names(model.fit) if scope.is_column(name)] if model else []
+    if model is None or len(columns) != 1 or "dummy" not in scope.context[columns[0]].traits:
+        return []
+    if (
+        not isinstance(model.response, Sym)
+        or model.response.name.sub
+        or not problem.is_plain
+        or (problem.variance and problem.variance.value.free)
+    ):
+        return []
+    dummy = Sym(columns[0], Index(scope.index))
+    counts, means = [], []
+    for level, member in (("1", dummy), ("0", sub(ONE, dummy))):
+        counts.append(Alias(Sym(scope.size._replace(sub=level)), Sum(member, scope.index, ONE, scope.n)))
+        total = Sum(mul(member, model.response), scope.index, ONE, scope.n)
+        means.append(
+            Alias(Sym(model.response.name.accented("bar")._replace(sub=level)), Div(total, counts[-1]))
+        )
+    return [*counts, *means]

@@ -1,0 +1,47 @@
+"""Linear constraints on scalar parameters, each solved for one of them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import sympy
+
+from symreg.algebra.context import Context
+from symreg.algebra.symbolic import Bridge, Expr
+from symreg.notation.build import sub
+from symreg.notation.names import Name
+from symreg.notation.tree import Node, Relation, Sym
+from symreg.wording import SymregError, say
+
+
+def eliminated_by(
+    constraints: Sequence[Relation], estimates: Sequence[Sym], context: Context
+) -> dict[Name, Node]:
+    """The last parameter of each constraint, in terms of those that stay."""
+    bridge = Bridge(context, (estimate.name for estimate in estimates), estimates)
+    unknowns = list(map(bridge.expression, estimates))
+    solved: dict[Expr, Expr] = {}
+    for constraint in constraints:
+        for left, right in pairwise(constraint.sides):
+            gap = bridge.expression(sub(left, right)).xreplace(solved)
+            slopes = [gap.diff(unknown) for unknown in unknowns]
+            if (
+                constraint.free
+                or set(constraint.signs) != {"="}
+                or any(slope.has(*unknowns) for slope in slopes)
+            ):
+                raise SymregError(say("problems.constraint_form"), constraint.place)
+            if not any(slopes):
+                if gap != 0:
+                    raise SymregError(say("problems.constraint_conflict"), constraint.place)
+                continue
+            unknown, slope = next((u, s) for u, s in zip(unknowns[::-1], slopes[::-1], strict=True) if s != 0)
+            value = sympy.expand(-gap.xreplace({unknown: sympy.S.Zero}) / slope)
+            solved = {
+                other: sympy.expand(found.xreplace({unknown: value})) for other, found in solved.items()
+            }
+            solved[unknown] = value
+    if len(solved) == len(unknowns):
+        raise SymregError(say("problems.constraint_all"), constraints[-1].place)
+    return {
+        estimates[unknowns.index(unknown)].name: bridge.formula(value) for unknown, value in solved.items()
+    }
