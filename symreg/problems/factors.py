@@ -15,7 +15,7 @@ Term = tuple[Node, ...]  # the variables that are multiplied
 def categories(table: Table, heading: str) -> list[str]:
     """Each row's level. Numbers are spelled one way, so that 1 and 1.0 are one level."""
     if table.is_text(heading):
-        return [" ".join(cell.split()) for cell in table.texts(heading)]
+        return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in table.texts(heading)]
     column, rounding = table.numbers(heading), Rounding(prec=400)
     spelled = {top: f"{rounding.divide(top, column.denominator):f}" for top in set(column.numerators)}
     return [spelled[top] for top in column.numerators]

@@ -41,3 +41,7 @@ def test_too_few_or_too_many_levels(count):
 
 def test_slopes_by_group_without_an_intercept_are_not_collinear():
     assert symreg.fit("y ~ 0 + x + x:sex", DATA).terms == ["x", "x:sexmale"]
+
+
+def test_composed_and_decomposed_letters_are_one_level():
+    assert symreg.fit("y ~ 0 + g", {"g": ["й", "и\u0306", "а"], "y": [1, 3, 5]}).exact == ["5", "2"]
