@@ -14,7 +14,7 @@ from symreg.algebra.tidy import Tidier, length
 from symreg.algebra.values import Singular
 from symreg.notation.build import ONE, ZERO, add, call, div, mul, number, power, unsigned
 from symreg.notation.names import Name
-from symreg.notation.tree import Call, Index, Node, Pow, Sum, Sym, look
+from symreg.notation.tree import Add, Call, Index, Node, Pow, Sum, Sym, look
 
 
 class Restater(Tidier):
@@ -34,6 +34,7 @@ class Restater(Tidier):
             and self.context[symbol.name._replace(sub="")].role == "size"
         )
         kinds = {"value"} if node.free else {"sum", "size"} if is_count else {"sum"}
+        kinds = {"symbol", "value"} if isinstance(node, Add) and not node.free else kinds
         self.assume(node, self.ring.generator(("formula", node), is_nonnegative(node, self.context)), kinds)
 
     def assume(self, node: Node, value: Ratio, kinds: Collection[str] = ("sum", "size")) -> Ratio | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from symreg.marking.answers import check_answer
 from symreg.marking.claims import verify_claim
+from symreg.marking.targets import target_of
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict
 from symreg.problems.reader import read_problem
@@ -29,7 +30,7 @@ def check(
     else:
         table = None if data is None else read_table(data)
         task = Task(read_problem(problem, table), table)
-    return _in(lang, check_answer(task, task.target(target), _as_text(answer)))
+    return _in(lang, check_answer(task, target_of(task, target), _as_text(answer)))
 
 
 def verify(claim: str, given: str | Path = "", lang: str = "en") -> Verdict:

@@ -11,7 +11,7 @@ from symreg.algebra.data import Data
 from symreg.derive import numbers
 from symreg.derive.quantiles import Deviations, design, optimum
 from symreg.derive.steps import Grid, Line, Result
-from symreg.derive.worked import SMALL_TABLE, Worked, _marked, _with_decimal
+from symreg.derive.worked import SMALL_TABLE, Worked, marked_rounded, with_decimal
 from symreg.derive.worksheet import Worksheet, stated
 from symreg.notation.build import ZERO, add, equation, mul, number
 from symreg.notation.tree import Alias, Derivative, Index, Listing, Node, Relation, substitute
@@ -57,7 +57,7 @@ class WorkedDeviations:
         if not self.is_small:
             return line
         self.sheet.check(self.table.filled(self.loss.problem.penalty, unroll=True), self.written)
-        return _marked(replace(line, formula=equation(*line.formula.children, self.written)), at=1)
+        return marked_rounded(replace(line, formula=equation(*line.formula.children, self.written)), at=1)
 
     def check_at(self, point: Point, formula: Node) -> None:
         """That the formula is the penalty at this point."""
@@ -67,8 +67,8 @@ class WorkedDeviations:
     def solve(self) -> list[Result]:
         found = self.optimum
         values = [self.number(value) for value in found.coefficients]
-        lines = [_with_decimal(b, value) for b, value in zip(self.estimates, values, strict=True)]
-        least = _with_decimal(self.penalty.shown, self.number(found.penalty), result=False)
+        lines = [with_decimal(b, value) for b, value in zip(self.estimates, values, strict=True)]
+        least = with_decimal(self.penalty.shown, self.number(found.penalty), result=False)
         if not found.is_exact:
             self.sheet.step(say("quantiles.rounded"))
         if self.is_small and len(values) <= 2:
@@ -163,7 +163,9 @@ class WorkedDeviations:
         self.sheet.step(say("quantiles.balance"), Line(loss.balance(dual), "identity"))
         sums = (replace(loss.over, body=mul(dual, part)) for part in (loss.residual, loss.square.response))
         chain = Relation((self.penalty, *sums, self.number(bound)), ("≥", "=", "="))
-        self.sheet.step(say("quantiles.bound", dual=dual, low=low, high=high), _marked(stated(chain), at=2))
+        self.sheet.step(
+            say("quantiles.bound", dual=dual, low=low, high=high), marked_rounded(stated(chain), at=2)
+        )
 
     def moments(self) -> list[Fraction]:
         """Σd·column for each column, from the certificate as it is printed."""
@@ -196,7 +198,7 @@ class WorkedDeviations:
         else:
             values = zip(self.estimates, map(self.number, other), strict=True)
             detail = say("quantiles.segment")
-            line = stated(Listing(tuple(_marked(stated(equation(*pair))).formula for pair in values)))
+            line = stated(Listing(tuple(marked_rounded(stated(equation(*pair))).formula for pair in values)))
         self.sheet.step(say("quantiles.not_unique", detail=detail), line)
         if interval and numbers.is_rounded(line.formula):
             self.sheet.step(say("quantiles.rounded_above"))

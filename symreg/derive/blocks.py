@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symreg.algebra.context import Context
 from symreg.algebra.restating import restated
 from symreg.algebra.tidy import length
 from symreg.derive.steps import Solution
@@ -38,12 +39,17 @@ class Blocks:
             key=lambda part: _is_mean(part) or (isinstance(part, Sum) and isinstance(part.body, Sym)),
         )
 
+    def brings_new_sums(self, node: Node, asked: Sequence[Node]) -> bool:
+        known = {part for block in self.own(asked) for part in walk(block)}
+        return any(isinstance(part, Sum) and part not in known for part in walk(node))
+
     def tidy(
         self, node: Node, asked: Sequence[Node] = (), first: Sequence[Node] = (), wordy: int = _WORDY
     ) -> Node | None:
         """`first` are blocks that must be used."""
         own = [part for part in self.own(asked) if any(isinstance(p, Sym) and p.index for p in walk(part))]
         sums = [part for part in own if not _is_mean(part)]
+        own = list(dict.fromkeys([*own, *(p for total in sums for p in walk(total) if _is_mean(p))]))
         means = [
             part for part in own if isinstance(part, Alias) and _is_mean(part) and isinstance(part.shown, Sym)
         ]
@@ -54,7 +60,17 @@ class Blocks:
             for mean, column in columns.items()
             if self.context[column.name].column
         ]
-        choices = [[*first, *blocks] for blocks in ([self.groups] if self.groups else [own, sums, []])]
+        points = [  # a new point x₀ is measured from the mean too
+            sub(point, mean)
+            for mean, column in columns.items()
+            for point in dict.fromkeys(part for formula in asked for part in walk(formula))
+            if isinstance(point, Sym)
+            and column.name in names(node)
+            and _is_new_point(point, column.name, self.context)
+            and not (self.problem.model and column.name in names(self.problem.model.response))
+        ]
+        usual = [own, *([[*own, *points]] if points else []), sums, []]
+        choices = [[*first, *blocks] for blocks in ([self.groups] if self.groups else usual)]
         found = restated(node, self.context, choices, self.scope.index)
         if found is None or length(found) <= wordy:
             return found
@@ -103,7 +119,8 @@ def _is_estimated(node: Node) -> bool:
 
 
 def _is_mean(node: Node) -> bool:
-    return isinstance(node, Alias) and isinstance(node.meaning, Div) and isinstance(node.meaning.top, Sum)
+    shown = node.shown if isinstance(node, Alias) else None
+    return "bar" in (shown.name.accents if isinstance(shown, Sym) else (getattr(shown, "function", ""),))
 
 
 def _renamed(node: Node, old: Name, new: Name) -> Node:
@@ -150,3 +167,9 @@ def _group_means(problem: Regression) -> list[Node]:
             Alias(Sym(model.response.name.accented("bar")._replace(sub=level)), Div(total, counts[-1]))
         )
     return [*counts, *means]
+
+
+def _is_new_point(symbol: Sym, column: Name, context: Context) -> bool:
+    if symbol.index:
+        return symbol.name == column and not symbol.free
+    return context[symbol.name].role == "constant"

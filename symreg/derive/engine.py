@@ -49,7 +49,8 @@ def _worked(problem: Regression, data: Data) -> Solution:
     worked = _estimates(problem, data)
     if not (problem.questions or problem.eliminated or problem.transforms or problem.method == "ml"):
         return worked
-    return on_data(problem, general_solution(problem), worked, data)
+    general = extended(problem, worked) if deviations(problem) else general_solution(problem)
+    return on_data(problem, general, worked, data)
 
 
 def _estimates(problem: Regression, data: Data | None) -> Solution:

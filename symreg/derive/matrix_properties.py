@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from symreg.algebra.context import Quantity
 from symreg.algebra.gradients import derivative
 from symreg.algebra.moments import Joint, Laws
 from symreg.algebra.noise import degree
@@ -22,7 +21,6 @@ class MatrixProperties(Properties):
     def __init__(self, problem: Regression, solution: Solution, variance: Node) -> None:
         super().__init__(problem, solution)
         name, shape = self.noise.name, shape_of(self.model.response, self.context)
-        self.context = self.context.extended({name: Quantity("noise", shape=shape)})
         self.variance, self.m = variance, Matrices(self.context)
         self.joint = Joint(
             Laws({name: zeros(shape)}, {(name, name): variance}, {}, frozenset()), self.context

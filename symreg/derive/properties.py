@@ -8,9 +8,11 @@ from symreg.algebra.context import SCALAR
 from symreg.algebra.moments import standardised
 from symreg.algebra.noise import degree
 from symreg.algebra.shapes import is_zero, shape_of
+from symreg.algebra.tidy import length
+from symreg.derive.quantiles import deviations
 from symreg.derive.steps import Solution
 from symreg.derive.worksheet import Worksheet
-from symreg.notation.build import TWO, ZERO, add, call, div, power, sub, unsigned
+from symreg.notation.build import TWO, ZERO, add, call, div, power, sub, terms, unsigned
 from symreg.notation.tree import (
     Alias,
     Call,
@@ -55,21 +57,28 @@ class Properties(ABC):
             raise Beyond(say("properties.random_condition", formula=node), node.place)
         first = node.args[0]
         if node.function in ("bias", "MSE"):
-            bias = self.tidy(sub(self(call("E", first)), self.estimand(node)), node.args)
+            mean, estimand = self(call("E", first)), self.estimand(node)
+            bias = self.tidy(sub(mean, estimand), node.args)
+            if estimand in (rest := list(terms(mean))):
+                rest.remove(estimand)
+                bias = add(*rest)
             if node.function == "bias":
                 return bias
             if shape_of(first, self.context) != SCALAR:
                 raise Beyond(say("properties.vector_error", formula=node), node.place)
-            return add(self(call("Var", first)), power(unsigned(bias)[1], 2) if bias != ZERO else ZERO)
+            error = add(self(call("Var", first)), power(unsigned(bias)[1], 2) if bias != ZERO else ZERO)
+            return min(error, self.tidy(error, node.args), key=length)
         if node.function == "E":
-            return self.tidy(self.expectation(self.substituted(first, node), node), node.args)
+            return self.tidy_mean(first, node)
 
-        def cov(left: Node, right: Node) -> Node:
-            return self.tidy(
-                self.cov(self.substituted(left, node), self.substituted(right, node), node), node.args
-            )
+        return standardised(node, lambda left, right: self.tidy_cov(left, right, node))
 
-        return standardised(node, cov)
+    def tidy_mean(self, estimator: Node, asked: Call) -> Node:
+        return self.tidy(self.expectation(self.substituted(estimator, asked), asked), asked.args)
+
+    def tidy_cov(self, left: Node, right: Node, asked: Call) -> Node:
+        found = self.cov(self.substituted(left, asked), self.substituted(right, asked), asked)
+        return self.tidy(found, asked.args)
 
     def estimand(self, node: Call) -> Node:
         """What an estimator estimates: its second argument, or the parameter whose letter it bears."""
@@ -103,6 +112,8 @@ class Properties(ABC):
         column = next(inside, None)
         if column is None or column in names(self.model.fit) + names(self.model.mean):
             raise Beyond(say("properties.lagged", formula=asked), asked.place)
+        if deviations(self.problem) and set(self.context.named("estimate")) & set(names(node, shown=True)):
+            raise Beyond(say("properties.not_linear", formula=asked), asked.place)
         if any(self.context[name].role == "estimate" for name in names(node)):
             raise Beyond(
                 self.solution.obstacle or say("properties.not_polynomial", formula=asked), asked.place

@@ -190,6 +190,23 @@ def optimum(problem: Regression, data: Data) -> Optimum:
     return Optimum(ends[0], penalty, ends[1] if other else None, is_exact, certificate)
 
 
+def is_optimal(problem: Regression, data: Data, position: int, value: Fraction) -> bool:
+    """Whether the least penalty can still be reached with one estimate held at a value."""
+    loss = deviations(problem)
+    assert loss
+    (*columns, response), is_exact = design(loss, data)
+    held = columns.pop(position)
+    step = value * response.denominator / held.denominator
+    pairs = zip(response.numerators, held.numerators, strict=True)
+    rest = [y * step.denominator - x * step.numerator for y, x in pairs]
+    if columns:
+        least = optimal_vertex(Programme([c.numerators for c in columns], rest, loss.level)).penalty
+    else:
+        least = loss.level * sum(rest) - sum(r for r in rest if r < 0)
+    excess = loss.times * least / (response.denominator * step.denominator) - optimum(problem, data).penalty
+    return excess <= (0 if is_exact else ROUNDING * len(rest))
+
+
 def design(loss: Deviations, data: Data) -> tuple[list[Numbers], bool]:
     """The regressors' columns and then the response's, and whether all are exact."""
     square = loss.square

@@ -16,6 +16,7 @@ from symreg.derive.least_squares import derive_least_squares
 from symreg.derive.likelihood import Likelihood
 from symreg.derive.numbers import with_data
 from symreg.derive.quadratic import meaning_once
+from symreg.derive.quantiles import deviations
 from symreg.derive.questions import Questions
 from symreg.derive.restricted import restricted_solution
 from symreg.derive.steps import Line, Result, Solution
@@ -56,6 +57,8 @@ def extended(problem: Regression, solution: Solution) -> Solution:
             likelihood.opening(),
         )
         results |= likelihood.variance(sheet, solved_scope(problem, solution)) if results else {}
+    if problem.transforms and deviations(problem):
+        raise Beyond(say("properties.not_linear", formula=list(problem.estimates)))
     if problem.transforms and results:
         results |= _transformed(problem, solution, sheet)
     if problem.questions:
@@ -91,7 +94,7 @@ def on_data(problem: Regression, general: Solution, worked: Solution, data: Data
     results = dict(worked.results)
     later = {key: result for key, result in general.results.items() if key not in results}
     if later:
-        base = derive_least_squares(problem)
+        base = derive_least_squares(problem) if general.numeric else worked
         sheet.steps += [
             step
             for step in general.steps

@@ -1,5 +1,6 @@
 """Moments in a scalar model: the weights, the substituted model, and the assumption of each step."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from symreg.algebra.noise import Noise, degree
@@ -20,11 +21,13 @@ from symreg.notation.build import (
     neg,
     power,
     separated,
+    signed,
     sub,
     terms,
+    unsigned,
 )
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Call, Index, Listing, Node, Sum, Sym, substitute
+from symreg.notation.tree import Alias, Call, Div, Index, Listing, Node, Sum, Sym, substitute
 from symreg.problems.regression import Regression
 from symreg.wording import Message, say
 
@@ -46,6 +49,45 @@ class ScalarProperties(Properties):
     def tidy(self, node: Node, asked: Sequence[Node]) -> Node:
         return self.blocks.tidy(node, asked) or node
 
+    def tidy_cov(self, left: Node, right: Node, asked: Call) -> Node:
+        found = super().tidy_cov(left, right, asked)
+        first, last = (self.weight(side, self.substituted(side, asked)) for side in (left, right))
+        if first is None or last is None:
+            return found
+        return self.plainer(found, self.weighted([first, last, self.variance], asked), asked)
+
+    def tidy_mean(self, estimator: Node, asked: Call) -> Node:
+        """Each term of the true mean adds its own sum of weights."""
+        found = super().tidy_mean(estimator, asked)
+        weight = self.weight(estimator, self.substituted(estimator, asked))
+        if weight is None or not self.blocks.brings_new_sums(found, asked.args):
+            return found
+        sums = [self.weighted([weight, term], asked) for term in terms(self.model.mean)]
+        rest = self.tidy(sub(found, add(*sums)), asked.args)
+        return add(rest, *(self.plainer(self.tidy(total, asked.args), total, asked) for total in sums))
+
+    def weighted(self, parts: Sequence[Node], asked: Call) -> Node:
+        """The sum of a product, with what is fixed taken out."""
+        fixed, running = zip(*map(separated, parts), strict=True)
+        total = self.total(
+            mul(*(power(part, times) for part, times in Counter(running).items() if part != ONE))
+        )
+        total = single if isinstance(single := self.tidy(total, ()), Sum) else total
+        is_negative, scale = unsigned(self.tidy(mul(*fixed), asked.args))
+        top, bottom = scale.children if isinstance(scale, Div) else (scale, ONE)
+        return signed(is_negative, div(mul(top, total), bottom))
+
+    def plainer(self, found: Node, direct: Node, asked: Call) -> Node:
+        """A sum of weights is left as it stands where multiplying it out only brings new sums."""
+        gains = 2 if self.blocks.brings_new_sums(found, asked.args) else 1
+        return direct if length(direct) < gains * length(found) else found
+
+    def weight(self, estimator: Node, form: Node) -> Node | None:
+        """wᵢ in T = c + Σ wᵢεᵢ, unless T singles out an observation or is not linear."""
+        if estimator.free or degree(form, self.noise.name) != 1:
+            return None
+        return self.blocks.tidy(self.law.slope(form, self.index), [estimator])
+
     def assumptions(self) -> Message:
         moments = [equation(call("E", self.noise), ZERO), equation(call("Var", self.noise), self.variance)]
         truth = equation(self.model.response, add(self.model.mean, self.noise))
@@ -57,7 +99,7 @@ class ScalarProperties(Properties):
 
     def total(self, body: Node) -> Node:
         fixed, running = separated(body)
-        return mul(fixed, Sum(running, self.index, ONE, self.n) if running != ONE else self.n)
+        return mul(self.n, fixed) if running == ONE else mul(fixed, Sum(running, self.index, ONE, self.n))
 
     def explain_moment(self, asked: Alias, node: Call, sheet: Worksheet) -> None:
         forms = [self.substituted(arg, node) for arg in node.args]
@@ -83,7 +125,7 @@ class ScalarProperties(Properties):
         mean, parameters = self.tidy(self.law.at_zero(form), [estimator]), self.context.named("parameter")
         offset = self.tidy(substitute(self.model.mean, dict.fromkeys(parameters, ZERO)), [])
         response = add(self.model.response, *map(neg, terms(offset)))
-        weight = None if estimator.free else self.blocks.tidy(self.law.slope(form, self.index), [estimator])
+        weight = self.weight(estimator, form)
         named = None
         if weight is not None and weight.free:
             name = sheet.free_name(*map(Name, "wcav"))

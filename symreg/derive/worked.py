@@ -141,7 +141,7 @@ class Worked:
             if (written := self.term_by_term()) and self.is_exact:
                 self.sheet.check(differentiate(written, estimates[k]), linear)
             chain = self.sheet.identity(named, shown).formula.children
-            lines.append(_marked(Line(equation(*chain, linear, ZERO), "identity"), at=len(chain) - 1))
+            lines.append(marked_rounded(Line(equation(*chain, linear, ZERO), "identity"), at=len(chain) - 1))
         self.sheet.step(say("steps.derivatives" if estimates[1:] else "steps.derivative"), *lines)
         hessian = sympy.Matrix([row[:-1] for row in rows]) * twice
         values = self.eliminate(rows, estimates)
@@ -160,7 +160,7 @@ class Worked:
         entries = (entry for row in (*fit.matrix, fit.vector) for entry in row)
         sums = dict.fromkeys(part for entry in entries for part in walk(entry, True) if isinstance(part, Sum))
         found = [
-            _marked(stated(equation(part, self.filled(part)))).formula
+            marked_rounded(stated(equation(part, self.filled(part)))).formula
             for part in sums
             if self.data.determines(part)
         ]
@@ -169,7 +169,7 @@ class Worked:
     def eliminate(self, rows: list[list[Expr]], estimates: list[Sym]) -> list[Node]:
         def line(row: list[Expr]) -> Line:
             *left, right = map(self.formula, row)
-            return _marked(Line(equation(left_side(left, estimates), right), "equation"))
+            return marked_rounded(Line(equation(left_side(left, estimates), right), "equation"))
 
         system = [line(row) for row in rows]
         self.sheet.step(say("steps.worked_equations" if rows[1:] else "steps.worked_equation"), *system)
@@ -194,7 +194,7 @@ class Worked:
             if len(rows) == 1
             else "steps.solve"
         )
-        lines = [_with_decimal(estimate, value) for estimate, value in zip(estimates, values, strict=True)]
+        lines = [with_decimal(estimate, value) for estimate, value in zip(estimates, values, strict=True)]
         self.sheet.step(say(key), *(lines[::-1] if len(rows) == 1 else lines))
         return values
 
@@ -215,7 +215,7 @@ class Worked:
                 if isinstance(response, Sym)
                 else Relation((response, fitted), ("≈",))
             )
-            marked = _marked(stated(line)).formula
+            marked = marked_rounded(stated(line)).formula
             whole = unindexed(marked, self.problem.scope.index)
             self.sheet.step(say("steps.fitted"), stated(marked if whole.free else whole, result=True))
         leading = [
@@ -227,7 +227,7 @@ class Worked:
             self.sheet.step(say("steps.minors"), minors(self.sheet, [(minor, minor) for minor in leading]))
             self.sheet.step(say("steps.minimum_if_minors"))
             return
-        at_minimum = _with_decimal(penalty.shown, self.filled(lowest), result=False)
+        at_minimum = with_decimal(penalty.shown, self.filled(lowest), result=False)
         if hessian.rows > 4:
             self.sheet.step(say("steps.worked_definite"), at_minimum)
         else:
@@ -248,7 +248,7 @@ def _substituted(term: Node, values: dict) -> Node:  # type: ignore[type-arg]
     return neg(mul(term)) if negative else mul(term)
 
 
-def _marked(line: Line, at: int = 0) -> Line:
+def marked_rounded(line: Line, at: int = 0) -> Line:
     """With ≈ for one of its signs if a number in it is rounded."""
     relation = line.formula
     if not isinstance(relation, Relation) or not numbers.is_rounded(relation):
@@ -257,7 +257,7 @@ def _marked(line: Line, at: int = 0) -> Line:
     return replace(line, formula=replace(relation, signs=signs))
 
 
-def _with_decimal(symbol: Node, value: Node, result: bool = True) -> Line:
+def with_decimal(symbol: Node, value: Node, result: bool = True) -> Line:
     """β̂ = 20/3 ≈ 6.66667"""
     negative, size = unsigned(value)
     if isinstance(size, Div) and isinstance(size.top, Num) and isinstance(size.bottom, Num):
@@ -265,4 +265,4 @@ def _with_decimal(symbol: Node, value: Node, result: bool = True) -> Line:
         decimal = numbers.rounded(exact, 4)
         sign = "=" if Fraction(unsigned(decimal)[1].digits) == abs(exact) else "≈"  # type: ignore[attr-defined]
         return Line(Relation((symbol, value, decimal), ("=", sign)), "equation", result)
-    return _marked(Line(equation(symbol, value), "equation", result))
+    return marked_rounded(Line(equation(symbol, value), "equation", result))

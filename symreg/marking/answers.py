@@ -9,11 +9,13 @@ from symreg.algebra.shapes import described, shape_of
 from symreg.marking.hints import hint
 from symreg.marking.lines import Line, lines_of
 from symreg.marking.links import at_line, sides_of, with_own_definition
-from symreg.marking.numbers import number_verdict
+from symreg.marking.numbers import among_optima, number_verdict
 from symreg.marking.operators import operators_in
 from symreg.marking.systems import system_verdict
-from symreg.marking.task import Target, Task
+from symreg.marking.targets import Target
+from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict, from_outcome, of_readings, refused, weakest, with_notes
+from symreg.marking.working import holds
 from symreg.notation.build import ZERO, equation
 from symreg.notation.parser import parse
 from symreg.notation.tree import Alias, Call, Derivative, Node, Sym, look, substitute, walk
@@ -54,7 +56,7 @@ class _Marker:
                 verdict = of_readings(
                     line.place,
                     self.scope,
-                    partial(self.task.holds, scope=self.scope if not self.target.is_free else None),
+                    partial(holds, self.task, scope=self.scope if not self.target.is_free else None),
                 )
             verdicts.append(at_line(verdict, line, lines))
             if verdict.status in ("incorrect", "unreadable"):
@@ -69,7 +71,7 @@ class _Marker:
         except SymregError as error:
             return refused(error)
         if any(sign == "=" for sign, _, _ in signs(line.rest)):
-            return of_readings(line.rest, self.scope, partial(self.task.holds, scope=self.scope))
+            return of_readings(line.rest, self.scope, partial(holds, self.task, scope=self.scope))
         return Verdict("correct", say("verdicts.proved"), "proof", (stated,))
 
     def head_of(self, line: Line) -> str:
@@ -181,6 +183,7 @@ class _Marker:
             side = task.prepared(side, target.wants_true)
             if task.numbers is not None:
                 verdict = number_verdict(side, target, task.numbers, wrong)
+                verdict = among_optima(task, target, side, verdict)
             else:
                 verdict = from_outcome(
                     target.reference.compare(side), side, target.formula, wrong, is_answer=True

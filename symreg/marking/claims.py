@@ -8,6 +8,7 @@ from symreg.marking.lines import lines_of
 from symreg.marking.links import at_line, chain_verdict, resolved_chain
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict, of_readings, refused, weakest, with_notes
+from symreg.marking.working import holds
 from symreg.notation.tree import Node, substitute
 from symreg.problems.givens import open_scope, states_a_problem
 from symreg.problems.reader import problem_of
@@ -26,7 +27,7 @@ def verify_claim(claim: str, given: str | Path = "") -> Verdict:
         return refused(error)
     if states_a_problem(stated):
         task = Task(problem_of(stated))
-        scope, judge = task.scope, task.holds
+        scope, judge = task.scope, partial(holds, task)
     else:
         own = [
             Statement("definition", line.place, line.head, line.rest)

@@ -16,7 +16,8 @@ from symreg.algebra.values import Singular, Undefined, Value, differ
 from symreg.marking.edits import Edit, edits, means_outside, swapped
 from symreg.marking.numbers import is_rounding
 from symreg.marking.rivals import partial_answers, rivals
-from symreg.marking.task import Target, Task
+from symreg.marking.targets import Target
+from symreg.marking.task import Task
 from symreg.notation.build import TWO, equation, number, unsigned
 from symreg.notation.names import Name
 from symreg.notation.tree import Mul, Node, Num, Sym, look, names, rewrite, substitute, walk, with_column

@@ -10,7 +10,8 @@ from symreg.algebra.moments import opened
 from symreg.algebra.shapes import Matrices, identity, zeros
 from symreg.derive.least_squares import derive_least_squares
 from symreg.marking.edits import Edit, everywhere, omissions
-from symreg.marking.task import Target, Task
+from symreg.marking.targets import Target
+from symreg.marking.task import Task
 from symreg.notation.build import ONE, TWO, add, call, equation, mul, neg, sub
 from symreg.notation.names import Name
 from symreg.notation.tree import (

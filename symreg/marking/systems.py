@@ -16,7 +16,8 @@ from symreg.derive.numbers import with_data
 from symreg.marking.lines import Line
 from symreg.marking.links import at_line, link_verdict, resolved_chain
 from symreg.marking.operators import operators_in
-from symreg.marking.task import Target, Task
+from symreg.marking.targets import Target
+from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict, of_readings, weakest
 from symreg.notation.names import Name
 from symreg.notation.tree import Add, Neg, Node, substitute

@@ -106,6 +106,8 @@ class SymbolReader(Cursor):
             return Sym(node.name.accented(accent), node.index, node.layout, place=place)
         if accent == "bar":
             return Call("bar", (node,), place=place)
+        if isinstance(node, Index):  # with a hat, a letter is no index
+            return Sym(Name(node.letter, (accent,)), place=place)
         if isinstance(node, Pow):
             return Pow(self.accented(node.base, accent, first), node.exponent, place=place)
         raise SymregError(say("notation.accent"), place)

@@ -141,7 +141,7 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
             (t for t in terms(truth.children[1]) if isinstance(t, Sym) and t.name.base in NOISE), None
         )
     ):
-        true_noise = found
+        true_noise, noise = found, noise or found
         shaping.cast(found.name, "noise", vector=True)
     variance = noise_variance(statements, noise, shaping.read, _NO_INDEX)
     if variance and noise:
@@ -160,6 +160,7 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
         true_terms = terms(resolve(truth, scope).children[1]) if truth else terms(fit)
         true_mean = add(*(term for term in true_terms if term not in (noise, true_noise)))
         fitted = Model(equation(left, right), left, substitute(fit, hats), noise, true_mean)
+        context = context.extended({fitted.noise_name: Quantity("noise", shape=shape_of(left, context))})
     if variance and noise:
         rows = context[noise.name].shape[0]
         variance = replace(variance, value=resolve(variance.value, scope, (rows, rows)))

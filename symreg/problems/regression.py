@@ -42,7 +42,7 @@ from symreg.problems import declarations
 from symreg.problems.arrangement import of_kind
 from symreg.problems.constraints import eliminated_by
 from symreg.problems.methods import loss, method_of, quantile_of
-from symreg.problems.noise import NoiseVariance, spread_of
+from symreg.problems.noise import NoiseVariance, scale_of, spread_of
 from symreg.problems.penalties import pieces
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import Cast, cast
@@ -100,7 +100,9 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     _check(penalty, estimates, variance, roles, method)
     context, conditions = _implied(penalty, variance, scope.context, set(roles.estimates.values()))
     stated = [resolve(inequality, scope) for inequality in roles.inequalities]
-    assumptions = _assumptions(context, scope, model, list(dict.fromkeys(stated + conditions)))
+    assumptions = _assumptions(
+        context, scope, model, scale_of(variance), list(dict.fromkeys(stated + conditions))
+    )
     scope = replace(scope, context=context)
     transforms = tuple(_transform(old, new, scope) for old, new in roles.transforms)
     if model:
@@ -254,7 +256,7 @@ def _implied(
 
 
 def _assumptions(
-    context: Context, scope: Scope, model: Model | None, conditions: list[Node]
+    context: Context, scope: Scope, model: Model | None, scale: Node | None, conditions: list[Node]
 ) -> tuple[Message, ...]:
     def symbols(found: Iterable[Name]) -> list[Node]:
         return [Sym(name, Index(scope.index) if context[name].column else None) for name in found]
@@ -262,7 +264,9 @@ def _assumptions(
     groups = {
         "observed": symbols(context.named("observed")),
         "parameters": symbols(name.without("hat") for name in context.named("estimate")),
-        "constants": symbols(name for name in context.named("constant") if name not in scope.definitions),
+        "constants": symbols(
+            name for name in context.named("constant") if name not in scope.definitions and Sym(name) != scale
+        ),
         "dummies": symbols(
             name for name, quantity in context.quantities.items() if "dummy" in quantity.traits
         ),

@@ -144,4 +144,5 @@ def test_a_false_step_never_reaches_the_page():
     ],
 )
 def test_when_the_minimum_exists(problem, condition):
-    assert condition in str(symreg.derive(problem).steps[-1].reason)
+    (conclusion,) = (step for step in symreg.derive(problem).steps if "only minimum" in str(step.reason))
+    assert condition in str(conclusion.reason)

@@ -1,0 +1,59 @@
+"""A line of working, judged in a solved problem."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from symreg.algebra.data import DataEvaluator
+from symreg.algebra.shapes import is_zero
+from symreg.derive.numbers import with_data
+from symreg.marking.links import chain_verdict, link_verdict, resolved_chain
+from symreg.marking.operators import asked_operators
+from symreg.marking.task import Task
+from symreg.marking.verdict import Verdict, weakest
+from symreg.notation.tree import Derivative, Node, names, substitute, walk
+from symreg.problems.densities import Densities
+from symreg.problems.gaussian import RandomVectors
+from symreg.problems.scope import Scope
+
+
+def holds(task: Task, tree: Node, scope: Scope | None = None) -> Verdict:
+    """The verdict on a line of working: it holds at the solution, and a gradient everywhere."""
+    scope = scope or task.scope
+    context, values = scope.context, task.values
+    if isinstance(task.problem, RandomVectors | Densities) and not task.unknowns:
+        return chain_verdict(resolved_chain(tree, scope), context, lambda side: substitute(side, values))
+    free = task.free.defining(
+        {name: d for name, d in scope.definitions.items() if task.scope.definitions.get(name) is not d}
+    )
+    uses_truth = any(name in task.unobservable for name in names(tree)) and any(
+        name in task.unknowns for name in names(tree)
+    )
+    about_penalty = any(isinstance(p, Derivative) for p in walk(tree)) or set(task.mentioned(tree)) & set(
+        task.penalties
+    )
+    if asked_operators(tree) - {"∂"} or (not about_penalty and uses_truth and task.residuals):
+        return chain_verdict(
+            resolved_chain(tree, scope),
+            context,
+            lambda side: task.prepared(substitute(side, values), True),
+        )
+    chain = resolved_chain(tree, replace(free, headings=scope.headings))
+
+    def link(at: int, left: Node, right: Node) -> Verdict:
+        position = at if chain.children[2:] else None
+        has_gradient = any(
+            isinstance(p, Derivative) for side in (left, right) for p in walk(side, shown=True)
+        )
+        if has_gradient and not is_zero(left) and not is_zero(right):
+            return link_verdict(left, right, free.context, position)
+        one, other = (_at_solution(task, side) for side in (left, right))
+        return link_verdict(one, other, context, position)
+
+    verdict = weakest(link(at, left, right) for at, (left, right) in enumerate(pairwise(chain.children), 1))
+    return replace(verdict, reading=(chain,))
+
+
+def _at_solution(task: Task, formula: Node) -> Node:
+    """With the estimates, and with the problem's numbers if it has any."""
+    formula = task.prepared(substitute(formula, task.values), False)
+    return with_data(formula, DataEvaluator(task.data)) if task.data and not formula.free else formula
