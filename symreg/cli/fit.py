@@ -1,7 +1,5 @@
 """`symreg fit`."""
 
-import os
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -9,12 +7,8 @@ import click
 from symreg.api import fit as api
 from symreg.cli import options
 from symreg.cli.command import Command
-from symreg.cli.output import emit, text_width
+from symreg.cli.output import FORMATS, chosen_format, emit, in_format
 from symreg.publish import plots
-from symreg.publish.plots.picture import Picture
-from symreg.wording import SymregError, say
-
-_BY_EXTENSION = {".txt": "text", ".tex": "latex", ".md": "markdown", ".json": "json"}
 
 
 def _picture_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
@@ -27,18 +21,15 @@ def _picture_file(_context: click.Context, _parameter: click.Parameter, path: Pa
 plot_option = click.option("--plot", type=options.FILE, metavar="FILE", callback=_picture_file)
 
 
-def write_plot(fitted: api.Fit, path: Path, lang: str, output: Path | None, inputs: Iterable[object]) -> None:
-    if output and os.path.realpath(output) == os.path.realpath(path):
-        raise SymregError(say("plots.same_file", path=str(path)))
-    form = plots.format_of(path)
-    Picture(plots.plot(fitted.fitted, form=form, lang=lang), form).save(path, inputs)
+def plotted(fitted: api.Fit, path: Path | None, lang: str) -> dict[Path, bytes]:
+    return {path: plots.plot(fitted.fitted, form=plots.format_of(path), lang=lang)} if path else {}
 
 
 @click.command(cls=Command, help="cli.about_fit")
 @options.problem
 @click.argument("file", type=options.FILE)
 @options.method
-@options.formats(*_BY_EXTENSION.values())
+@options.formats(*FORMATS.values())
 @click.option("--standalone", is_flag=True)
 @plot_option
 @options.lang
@@ -53,17 +44,11 @@ def fit(
     lang: str,
     output: Path | None,
 ) -> None:
-    if standalone and form not in (None, "latex"):
-        raise SymregError(say("cli.standalone", form=form))
-    implied = "latex" if standalone else _BY_EXTENSION.get(output.suffix.lower() if output else "", "text")
+    form = chosen_format(form, standalone, output, FORMATS)
     fitted = api.fit(problem, file, method)
-    writers: dict[str, Callable[[], str]] = {
-        "text": lambda: fitted.text(lang, text_width(output)),
-        "latex": lambda: fitted.latex(lang, standalone),
-        "markdown": lambda: fitted.markdown(lang),
-        "json": lambda: fitted.json(lang),
-    }
-    result = writers[form or implied]()
-    if plot:
-        write_plot(fitted, plot, lang, output, inputs=(problem, file))
-    emit(result, output, inputs=(problem, file))
+    emit(
+        in_format(fitted, form, lang, standalone, output),
+        output,
+        (problem, file),
+        plotted(fitted, plot, lang),
+    )

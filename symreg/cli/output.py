@@ -1,15 +1,22 @@
 """Writing a command's result."""
 
-import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Protocol
 
 import click
 
+from symreg.files import write_files
 from symreg.wording import SymregError, say
 
 _WIDTH = 100
+FORMATS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".json": "json"}
+
+
+class Written(Protocol):
+    def text(self, lang: str, width: int) -> str: ...
+    def latex(self, lang: str, standalone: bool) -> str: ...
 
 
 def text_width(target: Path | None) -> int:
@@ -17,30 +24,29 @@ def text_width(target: Path | None) -> int:
     return _WIDTH if target else min(shutil.get_terminal_size((_WIDTH, 0)).columns, _WIDTH)
 
 
-def emit(result: str, target: Path | None, inputs: Iterable[object] = ()) -> None:
-    """Write to standard output, or to a file that is not among the `inputs`."""
+def chosen_format(form: str | None, standalone: bool, target: Path | None, known: Mapping[str, str]) -> str:
+    """The one that was asked for, or else that of the output's extension."""
+    if standalone and form not in (None, "latex"):
+        raise SymregError(say("cli.standalone", form=form))
+    return form or ("latex" if standalone else known.get(target.suffix.lower() if target else "", "text"))
+
+
+def in_format(result: Written, form: str, lang: str, standalone: bool, target: Path | None) -> str:
+    if form == "text":
+        return result.text(lang, text_width(target))
+    return result.latex(lang, standalone) if form == "latex" else str(getattr(result, form)(lang))
+
+
+def emit(
+    result: str,
+    target: Path | None,
+    inputs: Iterable[object] = (),
+    beside: Mapping[Path, bytes] | None = None,
+) -> None:
+    """Write to standard output, or to a file that is not among the `inputs`; other files go `beside` it."""
+    files = dict(beside or {})
+    if target and any(path.resolve() == target.resolve() for path in files):
+        raise SymregError(say("plots.same_file", path=str(target)))
+    write_files(files | ({target: result.encode("utf-8", "replace")} if target else {}), inputs)
     if target is None:
         click.echo(result, nl=False)
-        return
-    try:
-        if target.exists() and any(isinstance(path, Path) and target.samefile(path) for path in inputs):
-            raise SymregError(say("cli.over_input", path=str(target)))
-        write_whole(target, result.encode("utf-8", "replace"))
-    except OSError as error:
-        raise SymregError(say("cli.unwritable", path=str(target), reason=error.strerror)) from None
-
-
-def write_whole(target: Path, content: bytes) -> None:
-    """A file gets all of the content or stays as it was. A device or a pipe is written to, not replaced."""
-    if target.exists() and not target.is_file():
-        target.write_bytes(content)
-        return
-    target = Path(os.path.realpath(target))
-    draft = target.with_name(f".symreg-{os.urandom(6).hex()}")
-    try:
-        draft.write_bytes(content)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
