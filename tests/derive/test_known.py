@@ -1,0 +1,88 @@
+"""Known values instead of a table give what the table gives."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Rational
+
+from tests.derive.exact import answer, derived, design, point, refusal, seeds, weights
+
+SUMS = r"n = 10; \sum x_i = 20; \sum y_i = 30; \sum x_i^2 = 60; \sum x_i y_i = 80"
+
+
+def summaries(at):
+    """Several ways to state the same sample."""
+    n, x, y = at["n"], at["x"], at["y"]
+    pairs = {"xx": (x, x), "xy": (x, y), "yy": (y, y)}
+    totals = {r"\sum x_i": sum(x), r"\sum y_i": sum(y)}
+    means = {r"\bar x": sum(x) / n, r"\bar y": sum(y) / n}
+    raw = {rf"\sum {p}_i {q}_i": u.dot(v) for (p, q), (u, v) in pairs.items()}
+    centred = {pair: u.dot(v) - sum(u) * sum(v) / n for pair, (u, v) in pairs.items()}
+    named = {f"S_{{{pair}}}": total for pair, total in centred.items()}
+    spelt = {rf"\sum ({p}_i - \bar {p})({q}_i - \bar {q})": total for (p, q), total in centred.items()}
+    return [{"n": n} | first | second for first in (totals, means) for second in (raw, named, spelt)]
+
+
+@given(st.data(), seeds)
+def test_sums_give_the_fit_of_their_sample(data, seed):
+    at = point(seed)
+    known = data.draw(st.permutations(list(data.draw(st.sampled_from(summaries(at))).items())))
+    problem = "; ".join(["ols-line", *(f"{left} = {right}" for left, right in known)])
+    X = design(at, "1", "x")
+    beta = weights(X) * at["y"]
+    derivation = derived(f"{problem}; find RSS")
+    assert [derivation["beta_1"], derivation["beta_2"]] == list(beta)
+    assert derivation["RSS"] == (at["y"] - X * beta).norm() ** 2
+
+
+@given(seeds)
+def test_cross_products_give_the_fit_of_their_sample(seed):
+    at = point(seed)
+    X, y = at["X"], at["y"]
+
+    def typed(matrix):
+        return "[" + "; ".join(", ".join(map(str, row)) for row in matrix.tolist()) + "]"
+
+    derivation = derived(
+        f"ols-matrix; X'X = {typed(X.T * X)}; X'y = {typed(X.T * y)}; y'y = {y.dot(y)}; find RSS"
+    )
+    assert derivation["beta"] == weights(X) * y
+    assert derivation["RSS"] == (y - X * weights(X) * y).norm() ** 2
+
+
+def test_a_moment_keeps_the_unknown_variance():
+    assert str(answer(f"ols-line; {SUMS}", r"Var(\hat\beta_2)")) == "sigma**2/20"
+
+
+def test_what_the_values_do_not_determine_is_named():
+    derivation = derived("ols-line; S_{xy} = 5; S_{xx} = 10")
+    assert derivation.results == {"beta_2": Rational(1, 2)}
+    assert "ȳ and x̄" in str(derivation.steps[-1].reason)
+
+
+@pytest.mark.parametrize(
+    ("problem", "key"),
+    [
+        ("ols-line; n = 10", "lacks"),
+        ("ols-line; n = 10; n = 11", "conflict"),
+        (rf"ols-line; {SUMS}; \bar x = 3", "conflict"),
+        ("ols-line; S_{xx} = 0; S_{xy} = 0", "singular"),
+        ("ols-matrix; X'X = [1, 1; 1, 1]; X'y = [1; 1]", "singular"),
+        ("ols-matrix; X'X = [2, 1; 1, 3]; X'y = [1; 2; 3]", "conflict"),
+    ],
+)
+def test_values_that_give_nothing_are_refused(problem, key):
+    assert refusal(problem) == f"properties.{key}"
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "ols-line; S_{xx} = -4; S_{xy} = 2",
+        r"ols-line; n = 10; \sum x_i = 20; \sum y_i = 30; \sum x_i^2 = 30; \sum x_i y_i = 80",
+        "ols-matrix; X'X = [1, 2; 2, 1]; X'y = [1; 1]",
+        "ols-matrix; X'X = [2, 1; 0, 3]; X'y = [1; 1]",
+    ],
+)
+def test_values_that_no_sample_has_are_refused(problem):
+    assert refusal(problem)
