@@ -4,19 +4,12 @@ import sys
 
 import numpy as np
 from filterpy.kalman import KalmanFilter, update
-from timing import best_times, duration
+from timing import compare
 
 import symreg
 
 RANDOM = np.random.default_rng(0)
 UPDATE = symreg.derive("kalman-update").lambdify()
-
-
-def compare(title, ours, rounds=15, **libraries):
-    times = best_times({"symreg": ours, **libraries}, rounds)
-    ratio = min(times[name] for name in libraries) / times["symreg"]
-    print(f"{title}: {ratio:.2f}x", *(f"{name} {duration(t)}" for name, t in times.items()), sep=", ")
-    return ratio
 
 
 def inputs(k, m, batch=(), prior=1.0):

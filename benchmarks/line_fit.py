@@ -4,20 +4,13 @@ import sys
 
 import numpy as np
 from scipy.stats import linregress
-from timing import best_times, duration
+from timing import best_times, compare, duration
 
 import symreg
 
 TARGET = 2
 RANDOM = np.random.default_rng(0)
 LINE = symreg.derive("ols-line").lambdify()
-
-
-def compare(title, ours, rounds=15, **libraries):
-    times = best_times({"symreg": ours, **libraries}, rounds)
-    ratio = min(times[name] for name in libraries) / times["symreg"]
-    print(f"{title}: {ratio:.2f}x ({', '.join(f'{name} {duration(t)}' for name, t in times.items())})")
-    return ratio
 
 
 def line(n, offset=0.0):
