@@ -83,6 +83,8 @@ class WorkedDeviations:
                 self.sheet.step(say("quantiles.unique"))
         if found.other:
             self.other_optima(found.other)
+        else:
+            self.table.show_fitted({b.name: value for b, value in zip(self.estimates, values, strict=True)})
         return [Result(b, value) for b, value in zip(self.estimates, values, strict=True)]
 
     def positions(self, rows: Sequence[int]) -> Node:

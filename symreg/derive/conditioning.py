@@ -47,6 +47,7 @@ class Conditioner:
         self.plain = Joint(laws, sheet.context)  # names nothing, and so checks the other
         self.m = self.joint.matrices
         self.held: list[Node] = []
+        self.derived: dict[tuple[tuple[Node, ...], tuple[Node, ...]], Law] = {}  # by targets and conditions
 
     def tidier(self, *held: Node) -> Tidier:
         return Tidier(self.m, [*self.held, *held])

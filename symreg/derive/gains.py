@@ -36,6 +36,14 @@ _READABLE = 22  # a formula that is longer than this is not spelled out again
 
 
 def derive_law(owner: Conditioner, question: LawQuestion) -> Law:
+    """The law, with its steps unless the sheet already has them."""
+    key = question.targets, question.given
+    if key not in owner.derived:
+        owner.derived[key] = _new_law(owner, question)
+    return owner.derived[key]
+
+
+def _new_law(owner: Conditioner, question: LawQuestion) -> Law:
     target, given = (
         owner.m.stacked([[node] for node in side]) if side else None
         for side in (question.targets, question.given)

@@ -1,5 +1,7 @@
 """Minimising an expected quadratic loss: over constants, or over every function of what is observed."""
 
+from dataclasses import replace
+
 from symreg.algebra.context import Quantity
 from symreg.algebra.moments import Joint, Laws, opened
 from symreg.algebra.shapes import dim_formula, shape_of
@@ -127,12 +129,22 @@ def _best_function(
     )
     tower = Line(equation(penalty, call("E", expected)), "theorem")
     sheet.step(say("gaussian.tower", given=list(given), function=Sym(function)), tower)
+    if all(isinstance(node, Sym) for node in given):
+        joint = _weighted(outer.args[0], (*map(Sym, laws.means), *given))
+        integrated = Line(equation(penalty, joint, _weighted(expected, given)), "theorem")
+        sheet.step(say("gaussian.in_densities"), integrated)
     sheet.step(
         say("gaussian.conditional_loss", given=list(given), use=use),
         Line(equation(conditional, expected, value), "definition"),
     )
     quadratic = Quadratic(conditional, [Sym(function)], sheet, held)
-    for result in quadratic.solve(expand=False):
+    found = quadratic.solve(expand=False)
+    # The result is the function, stated below, and not its value at one point.
+    sheet.steps = [
+        replace(step, lines=tuple(replace(line, is_result=False) for line in step.lines))
+        for step in sheet.steps
+    ]
+    for result in found:
         formula = result.formula
         means = [held[0]] if held[0] in walk(formula) else []
         integrals = {mean: _integral(look(mean)) for mean in means}
@@ -155,9 +167,13 @@ def _best_function(
     return quadratic.blocked
 
 
+def _weighted(value: Node, variables: tuple[Node, ...], given: tuple[Node, ...] = ()) -> Node:
+    return call("∫", Mul((value, Call(Name("f"), variables, given))), *variables)
+
+
 def _integral(mean: Node) -> Node:
     assert isinstance(mean, Call)
-    return call("∫", Mul((mean.args[0], Call(Name("f"), mean.args, mean.given))), mean.args[0])
+    return _weighted(mean.args[0], mean.args, mean.given)
 
 
 def _conditional_laws(

@@ -16,11 +16,12 @@ from symreg.derive.limits import limit_of
 from symreg.derive.losses import minimise_loss
 from symreg.derive.steps import Conditioning, Line, Result, Solution
 from symreg.derive.worksheet import Worksheet, show_definitions, stated
-from symreg.notation.build import call, equation, neg, terms
+from symreg.notation.build import ONE, TWO, call, equation, mul, neg, sub, terms
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Alias,
     Call,
+    Div,
     Listing,
     Node,
     Pow,
@@ -93,6 +94,9 @@ class _Answers:
                     )
                 symbol, formula = self.density(question, law).sides
                 self.results[density_key(question)] = Result(symbol, formula)
+                if self.joint.matrices.is_scalar(law.cov) and not question.targets[1:]:
+                    line = Line(equation(symbol, _bell_curve(question.targets[0], law)), "definition")
+                    self.sheet.step(say("gaussian.written_out"), line)
             self.last = question, law
 
     def suffix(self, keys: Collection[str]) -> str:
@@ -103,6 +107,7 @@ class _Answers:
     def law(self, question: LawQuestion) -> Law:
         key = question.targets, question.given
         if key not in self.laws:
+            is_new = key not in self.conditioner.derived
             law = self.laws[key] = derive_law(self.conditioner, question)
             if is_zero(law.cov):
                 self.sheet.step(say("gaussian.collapses", target=list(question.targets), mean=law.mean))
@@ -111,7 +116,7 @@ class _Answers:
             own_laws = all(
                 isinstance(node, Sym) and node.name in self.joint.laws.means for node in key[0] + key[1]
             )
-            if own_laws and question.given and not is_zero(law.results["gain"].formula):
+            if is_new and own_laws and question.given and not is_zero(law.results["gain"].formula):
                 self.sheet.step(
                     say("gaussian.best_of_all", given=list(question.given), target=list(question.targets))
                 )
@@ -203,6 +208,14 @@ class _Answers:
             self.sheet.step(say("gaussian.collapses", target=list(self.last[0].targets), mean=mean))
         elif self.joint.matrices.is_scalar(cov) and is_nonnegative(neg(cov), self.sheet.context):
             raise SymregError(say("gaussian.invalid", covariance=cov))
+
+
+def _bell_curve(point: Node, law: Law) -> Node:
+    """N(x; m, v) = exp(−(x − m)²/(2v)) / √(2πv), with the mean's name if it has one."""
+    name = law.results["mean"].symbol
+    square = Pow(sub(point, name if isinstance(name, Sym) else law.mean), TWO)
+    height = Div(ONE, call("sqrt", mul(TWO, Alias(Sym(Name("π")), call("π")), law.cov)))
+    return mul(height, call("exp", neg(Div(square, mul(TWO, law.cov)))))
 
 
 def _conditions(question: LawQuestion) -> tuple[Node, ...]:

@@ -19,6 +19,7 @@ from symreg.derive.solving import left_side
 from symreg.derive.steps import Grid, Line, LinearFit, Result
 from symreg.derive.worksheet import Worksheet, difference, stated
 from symreg.notation.build import TWO, ZERO, add, equation, mul, neg, number, terms, unindexed, unsigned
+from symreg.notation.names import Name
 from symreg.notation.tree import (
     Add,
     Alias,
@@ -198,8 +199,7 @@ class Worked:
         self.sheet.step(say(key), *(lines[::-1] if len(rows) == 1 else lines))
         return values
 
-    def conclude(self, penalty: Alias, values: dict[Sym, Node], hessian: Expr) -> None:
-        solved = {estimate.name: value for estimate, value in values.items()}
+    def show_fitted(self, solved: dict[Name, Node]) -> None:
         model = self.problem.model
         if (
             model
@@ -218,6 +218,10 @@ class Worked:
             marked = marked_rounded(stated(line)).formula
             whole = unindexed(marked, self.problem.scope.index)
             self.sheet.step(say("steps.fitted"), stated(marked if whole.free else whole, result=True))
+
+    def conclude(self, penalty: Alias, values: dict[Sym, Node], hessian: Expr) -> None:
+        solved = {estimate.name: value for estimate, value in values.items()}
+        self.show_fitted(solved)
         leading = [
             self.formula(DomainMatrix.from_Matrix(hessian[:k, :k]).to_Matrix().det())
             for k in range(1, min(hessian.rows, 4) + 1)
@@ -240,7 +244,7 @@ def _exactly(node: Node) -> Node:
     return _exactly(node.meaning) if isinstance(node, Alias) else map_children(node, _exactly)
 
 
-def _substituted(term: Node, values: dict) -> Node:  # type: ignore[type-arg]
+def _substituted(term: Node, values: dict[Name, Node]) -> Node:
     negative, term = unsigned(substitute(term, values))
     if isinstance(term, Div):
         sign, top = unsigned(mul(term.top))

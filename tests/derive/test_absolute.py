@@ -47,6 +47,11 @@ def test_reference_optima(name):
         assert [row + 1 for row in found.certificate.duals] == expected["zero_residual_rows_1based"]
 
 
+def test_only_a_unique_optimum_gets_a_fitted_equation():
+    assert lines(step(symreg.derive("y ~ x", LECTURE, method="lad"), "fitted")) == ["ŷ = 4 − 2x"]
+    assert step(symreg.derive("y ~ 1", {"y": [1, 2]}, method="lad"), "fitted") is None
+
+
 def test_lecture_through_the_origin():
     derivation = symreg.derive("ols-origin", LECTURE, "lad")
     assert lines(step(derivation, "penalty")) == ["Q(β̂) = Σ|yᵢ − β̂xᵢ| = |10 − β̂| + |2β̂| + 4"]

@@ -107,6 +107,36 @@ def test_the_inner_expectation_shows_its_condition():
     assert "J = E[E[‖x − g(y)‖² | y]]" in lines("best-estimate")
 
 
+def test_the_expected_loss_is_also_an_integral():
+    assert "J = ∫∫‖x − g(y)‖² f(x, y) dx dy = ∫E[‖x − g(y)‖² | y] f(y) dy" in lines("best-estimate")
+
+
+def test_the_best_estimate_is_marked_as_a_result_once():
+    steps = symreg.derive("best-estimate").steps
+    marked = [str(line.formula) for step in steps for line in step.lines if line.is_result]
+    assert marked == ["g(y) = E(x | y) = ∫x f(x | y) dx"]
+
+
+def test_a_law_that_the_loss_needed_is_not_derived_again():
+    derivation = symreg.derive("gaussian-conditional; g: function; minimize E‖x - g(y)‖^2 over g")
+    assert [step.rule for step in derivation.steps].count("gain") == 1
+    assert {"g", "gain", "mean", "cov"} <= set(derivation.results)
+
+
+@pytest.mark.parametrize(
+    ("problem", "density"),
+    [
+        ("x ~ N(0, 1); find f(x)", "exp(-x^2/2) / sqrt(2 pi)"),
+        ("x ~ N(-1, 1/2); find f(x)", "exp(-(x + 1)^2) / sqrt(pi)"),
+        ("x ~ N(a - b, 4); v ~ N(1, 1); y = x + v; find f(y)", "exp(-(y - a + b - 1)^2/10) / sqrt(10 pi)"),
+        ("x ~ N(0, 4); v ~ N(0, 4); y = x + v; find f(x | y = 6)", "exp(-(x - 3)^2/4) / sqrt(4 pi)"),
+    ],
+)
+def test_the_density_of_a_scalar_is_written_out(problem, density):
+    written = lines(problem)[-1].rpartition(" = ")[2]
+    assert symreg.verify(f"{written} = {density}").status == "correct"
+
+
 @pytest.mark.parametrize(
     ("problem", "cause"),
     [
