@@ -215,7 +215,7 @@ def _bell_curve(point: Node, law: Law) -> Node:
     name = law.results["mean"].symbol
     square = Pow(sub(point, name if isinstance(name, Sym) else law.mean), TWO)
     height = Div(ONE, call("sqrt", mul(TWO, Alias(Sym(Name("π")), call("π")), law.cov)))
-    return mul(height, call("exp", neg(Div(square, mul(TWO, law.cov)))))
+    return mul(height, call("exp", Div(neg(square), mul(TWO, law.cov))))
 
 
 def _conditions(question: LawQuestion) -> tuple[Node, ...]:
