@@ -2,6 +2,7 @@
 
 import click
 
+from symreg.cli.build import build
 from symreg.cli.check import check, verify
 from symreg.cli.command import Program
 from symreg.cli.derive import derive
@@ -9,7 +10,7 @@ from symreg.cli.fit import fit
 from symreg.cli.listing import listing
 
 
-@click.group("symreg", cls=Program, commands=[derive, check, verify, fit, listing], help="cli.about")
+@click.group("symreg", cls=Program, commands=[derive, check, verify, fit, build, listing], help="cli.about")
 @click.version_option(package_name="symreg", message="%(package)s %(version)s")
 def main() -> None:
     pass

@@ -46,21 +46,22 @@ def portable(written: str) -> str:
 def _block(block: Block) -> str:
     match block:
         case Paragraph():
-            return block.written(_words, _inline)
+            return block.written(escape, _inline)
         case Display():
             return f"$$\n{aligned(block)}\n$$"
         case Table():
-            header, *rows = block.cells(lambda cell: _words(cell) if isinstance(cell, str) else _inline(cell))
+            header, *rows = block.cells(lambda cell: escape(cell) if isinstance(cell, str) else _inline(cell))
             return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---:"] * len(header), *rows))
 
 
-def _words(words: str) -> str:
+def escape(words: str) -> str:
     return re.sub(r"[\\`*_\[\]<>$&#|~^@]", r"\\\g<0>", re.sub(r"\s", " ", words))
 
 
 def _inline(node: Node) -> str:
-    """A bar would end a table's cell, so it is spelled out."""
-    parts = (
-        portable(part).replace(r"\|", r"\Vert ").replace("|", r"\vert ") for part in mathematics.inline(node)
-    )
-    return " ".join(f"${part.strip()}$" for part in parts)
+    return " ".join(dollars(portable(part)) for part in mathematics.inline(node))
+
+
+def dollars(written: str) -> str:
+    """Mathematics in running text. A bar would end a table's cell, so it is spelled out."""
+    return "$" + written.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip() + "$"

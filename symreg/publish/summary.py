@@ -1,7 +1,6 @@
 """A fit as R's summary(lm) reports it, in each format."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from json import dumps
 from math import isfinite, sqrt
 from typing import Any
@@ -10,12 +9,11 @@ from flint import fmpq
 
 from symreg.fitting.fit import Fit, Statistics, coefficients
 from symreg.notation.build import TWO, number
-from symreg.notation.latex import escape
 from symreg.notation.names import Name
 from symreg.notation.tree import Node, Pow, Sym
 from symreg.problems.noise import spread_of
 from symreg.publish import markdown as markdown_writer
-from symreg.publish import mathematics, terminal, tex
+from symreg.publish import terminal, tex
 from symreg.publish.decimals import localised
 from symreg.publish.document import Block, Display, Formula, Paragraph, Table, paragraph
 from symreg.publish.figures import Figure, aligned_with, figure, is_short, stated, to_decimal
@@ -23,7 +21,6 @@ from symreg.wording import Message, say
 
 _SHOWN_TERMS = 12  # a longer model is told by its table alone
 _LISTED_RESIDUALS = 1000
-_ROWS_A_PAGE = 35
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 Cell = str | Node | Message
@@ -38,29 +35,10 @@ def markdown(fit: Fit, lang: str) -> str:
 
 
 def latex(fit: Fit, lang: str, standalone: bool) -> str:
-    blocks = document(fit, lang)
-    body = "".join(
-        "".join(map(_booktabs, run)) if is_table else tex.fragment(list(run))  # type: ignore[arg-type]
-        for is_table, run in groupby(blocks, lambda block: isinstance(block, Table))
-    )
-    if not standalone:
-        return f"% Needs \\usepackage{{amsmath,booktabs}}\n{body}"
-    preamble = tex.standalone(blocks, lang).partition(r"\begin{document}")[0]
-    return f"{preamble}\\usepackage{{booktabs}}\n\\begin{{document}}\n{body}\\end{{document}}\n"
-
-
-def _booktabs(table: Table) -> str:
-    """Each row opens with a group, so that a bracket or a star is not taken for an argument of \\\\."""
-    cells = table.cells(
-        lambda cell: escape(cell) if isinstance(cell, str) else f"${mathematics.source(cell)}$"
-    )
-    head, *rows = ("  " + " & ".join([f"{{{first}}}", *rest]) + " \\\\\n" for first, *rest in cells)
-    layout = "l" + "r" * (len(table.header) - 1)
-    return "".join(
-        f"\\begin{{center}}\\small\\begin{{tabular}}{{{layout}}}\n  \\toprule\n{head}  \\midrule\n"
-        f"{''.join(rows[start : start + _ROWS_A_PAGE])}  \\bottomrule\n\\end{{tabular}}\\end{{center}}\n"
-        for start in range(0, len(rows), _ROWS_A_PAGE)
-    )
+    body = tex.report(document(fit, lang))
+    if standalone:
+        return tex.article(body, lang, (r"\usepackage{booktabs}",))
+    return f"% Needs \\usepackage{{amsmath,booktabs}}\n{body}"
 
 
 def json(fit: Fit, lang: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from symreg.notation.latex import escape
 from symreg.notation.tree import Node
@@ -10,6 +11,7 @@ from symreg.publish.document import Block, Display, Paragraph, Table, column_gro
 from symreg.publish.measure import width
 
 _ROWS_A_PAGE = 25
+_SMALL_ROWS_A_PAGE = 35
 _COLUMN_GAP = 1.2
 _BABEL = {"en": "english", "ru": "russian"}
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
@@ -47,10 +49,40 @@ def fragment(blocks: Sequence[Block]) -> str:
     return f"\\begingroup\\allowdisplaybreaks\\sloppy\n{body}\n\\endgroup\n"
 
 
+def report(blocks: Sequence[Block]) -> str:
+    """A fragment whose tables are ruled with booktabs."""
+    body = ""
+    for is_table, run in groupby(blocks, lambda block: isinstance(block, Table)):
+        if not is_table:
+            body += fragment(list(run))
+        for table in (block for block in run if isinstance(block, Table)):
+            cells = table.cells(lambda c: escape(c) if isinstance(c, str) else f"${mathematics.source(c)}$")
+            for tabular in booktabs(cells, "l" + "r" * (len(table.header) - 1)):
+                body += f"\\begin{{center}}\\small{tabular}\\end{{center}}\n"
+    return body
+
+
+def booktabs(cells: Sequence[Sequence[str]], layout: str, length: int = _SMALL_ROWS_A_PAGE) -> Iterator[str]:
+    """Tabulars of up to `length` rows under the header.
+
+    Each row opens with a group, so that a bracket or a star is not taken for an argument of \\\\.
+    """
+    head, *rows = ("  " + " & ".join([f"{{{first}}}", *rest]) + " \\\\\n" for first, *rest in cells)
+    for start in range(0, len(rows) or 1, length):
+        yield (
+            f"\\begin{{tabular}}{{{layout}}}\n  \\toprule\n{head}  \\midrule\n"
+            f"{''.join(rows[start : start + length])}  \\bottomrule\n\\end{{tabular}}"
+        )
+
+
 def standalone(blocks: Sequence[Block], lang: str) -> str:
-    body = fragment(blocks)
+    return article(fragment(blocks), lang)
+
+
+def article(body: str, lang: str, settings: Sequence[str] = (), points: int = 12) -> str:
+    """A whole file; `settings` end its preamble."""
     preamble = [
-        r"\documentclass[12pt,a4paper]{article}",
+        rf"\documentclass[{points}pt,a4paper]{{article}}",
         r"\usepackage[margin=2.5cm]{geometry}",
         r"\usepackage{amsmath}",
         r"\usepackage{iftex}",
@@ -60,7 +92,7 @@ def standalone(blocks: Sequence[Block], lang: str) -> str:
         r"\setlength{\parindent}{0pt}",
         r"\setlength{\parskip}{0.5ex}",
     ]
-    return "\n".join([*preamble, r"\begin{document}", body + r"\end{document}", ""])
+    return "\n".join([*preamble, *settings, r"\begin{document}", body + r"\end{document}", ""])
 
 
 def _stand_in(char: str) -> str:

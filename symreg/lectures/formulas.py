@@ -1,0 +1,72 @@
+"""The author's mathematics, admitted only in commands that typeset a formula and can do nothing else."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from symreg.wording import Message, SymregError, say
+
+COMMANDS = frozenset(Path(__file__).with_name("commands.txt").read_text(encoding="utf-8").split())
+_ENVIRONMENTS = {"aligned", "gathered", "cases", "array", "smallmatrix", "matrix"}
+_ENVIRONMENTS |= {f"{fence}matrix" for fence in "pbBvV"}
+_SAME_ENVIRONMENTS = {"align": "aligned", "split": "aligned", "gather": "gathered", "multline": "gathered"}
+_OPERATORS = ("Var", "Cov", "Corr", "tr", "rank", "diag", "sign", "sgn", "plim", "tg", "ctg")
+_SHORTHANDS = {rf"\{name}": rf"\operatorname{{{name}}}" for name in _OPERATORS} | {
+    r"\E": r"\operatorname{E}",
+    r"\R": r"\mathbb{R}",
+    r"\argmin": r"\operatorname*{arg\,min}",
+    r"\argmax": r"\operatorname*{arg\,max}",
+    r"\bm": r"\boldsymbol",
+    r"\mbox": r"\text",
+    r"\mathscr": r"\mathcal",
+    r"\coloneqq": ":=",
+    r"\lt": "<",
+    r"\gt": ">",
+}
+_UNSEEN = re.compile(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\(?:nonumber|notag)\b")
+_TOKEN = re.compile(r"\\(begin|end)\s*\{([A-Za-z]*)\*?\}|\\[A-Za-z]+|\\.?|\^\^|[А-яЁё]+|.", re.S)
+_TAG = re.compile(r"\\tag\{([\w.*' -]+)\}")
+_SIGNS = set("\\{}|,;:! \n%&#_$")
+_OPENERS = {"}": "{", r"\right": r"\left"}
+
+Fault = Callable[[Message, str], SymregError]
+
+
+def tagged(written: str) -> tuple[str, str]:
+    """A display without its one \\tag, and the number in that."""
+    tags = _TAG.findall(written)
+    return (_TAG.sub("", written), tags[0]) if len(tags) == 1 else (written, "")
+
+
+def admitted(written: str, fault: Fault) -> str:
+    """The formula in the LaTeX that every format knows. Its groups close, so nothing in it can get out."""
+    parts: list[str] = []
+    opened: list[tuple[str, bool]] = []  # with whether words, not mathematics, are inside
+    for found in _TOKEN.finditer(_UNSEEN.sub("", written)):
+        token = _SHORTHANDS.get(found[0], found[0])
+        in_words = bool(opened) and opened[-1][1]
+        if found[1]:
+            name = _SAME_ENVIRONMENTS.get(found[2], found[2])
+            if name not in _ENVIRONMENTS:
+                raise fault(say("lectures.command", name=found[0]), found[0])
+            token = rf"\{found[1]}{{{name}}}"
+        elif found[0] in _SHORTHANDS:
+            pass
+        elif token == "^^" or (token[0] == "\\" and token[1:] not in COMMANDS and token[1:] not in _SIGNS):
+            raise fault(say("lectures.command", name=token), token)
+        elif token in ("%", "#", "$") or (token == "&" and not any("begin" in o for o, _ in opened)):
+            raise fault(say("lectures.special", sign=token), token)
+        elif re.match("[А-яЁё]", token) and not in_words:
+            token = rf"\text{{{token}}}"
+        if token in _OPENERS.values() or found[1] == "begin":
+            after_text = bool(parts) and parts[-1].startswith(r"\text") and parts[-1] != r"\textstyle"
+            opened.append((token, in_words or after_text))
+        elif token in _OPENERS or found[1]:
+            opener = _OPENERS.get(token, token.replace("end", "begin", 1))
+            if not opened or opened.pop()[0] != opener:
+                raise fault(say("lectures.unpaired", sign=found[0]), found[0])
+        parts.append(token if token.isprintable() or token == "\n" else token[:-1] + " ")
+    if opened:
+        raise fault(say("lectures.unpaired", sign=opened[-1][0]), opened[-1][0])
+    lines = filter(None, map(str.strip, "".join(parts).split("\n")))
+    return re.sub(r"(?<!\\)((?:\\\\)*\\)$", r"\1,", "\n".join(lines), flags=re.M) or "{}"

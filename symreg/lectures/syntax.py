@@ -1,0 +1,73 @@
+"""The Markdown of lectures: CommonMark, tables, footnotes, mathematics, `:::` lines and citations."""
+
+import re
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.ruler import RuleOptionsType
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar, math_inline_dollar
+from mdit_py_plugins.footnote import footnote_plugin
+
+LABEL = r"[^\W\d_](?:[\w-]*\w)?"
+_CITATION = re.compile(rf"(?<![\w/])@({LABEL}(?:\.\w+)?)")
+_ENDS_A_PARAGRAPH: RuleOptionsType = {"alt": ["paragraph", "reference", "blockquote", "list"]}
+_dollars = math_block_dollar(allow_labels=False)
+
+
+@cache
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    markdown.use(amsmath_plugin).use(footnote_plugin)
+    markdown.block.ruler.at("html_block", _comment, _ENDS_A_PARAGRAPH)
+    markdown.block.ruler.before("table", "colons", _colons, _ENDS_A_PARAGRAPH)
+    markdown.block.ruler.before("table", "math_block", _display, _ENDS_A_PARAGRAPH)
+    # As in pandoc, "$5 and $6" are prices.
+    inline = math_inline_dollar(allow_space=False, allow_digits=False)
+    double = math_inline_dollar(allow_double=True)
+    markdown.inline.ruler.before(
+        "escape", "math", lambda s, silent: (double if s.src.startswith("$$", s.pos) else inline)(s, silent)
+    )
+    markdown.inline.ruler.push("citation", _citation)
+    return markdown
+
+
+def _line(state: StateBlock, line: int) -> str:
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+
+
+def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Of HTML only comments are read, so a tag hides no Markdown after it."""
+    return _line(state, line).startswith("<!--") and html_block(state, line, end, silent)
+
+
+def _colons(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    """Each line is a token of its own, so colons inside a code block close nothing."""
+    if not _line(state, line).startswith(":::"):
+        return False
+    if not silent:
+        token = state.push("colons", "", 0)
+        token.info, token.map = _line(state, line).strip(": \t"), [line, line + 1]
+        state.line = line + 1
+    return True
+
+
+def _display(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A display may follow a line of text at once; the plugin's rule cannot look ahead, so it is undone."""
+    count, current = len(state.tokens), state.line
+    found = _dollars(state, line, end, False)
+    if silent:
+        del state.tokens[count:]
+        state.line = current
+    return found
+
+
+def _citation(state: StateInline, silent: bool) -> bool:
+    found = _CITATION.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("citation", "", 0).content = found[1]
+        state.pos = found.end()
+    return bool(found)

@@ -1,0 +1,61 @@
+"""PDF and Word, by the programs of the `documents` extra."""
+
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from symreg.files import write_files
+from symreg.lectures.tree import Lecture
+from symreg.lectures.writers.pandoc import tree
+from symreg.wording import SymregError, say
+
+_TEMPLATE = Path(__file__).with_name("lecture.typ")
+
+
+def require(form: str) -> None:
+    if not (find_spec("pypandoc") and find_spec("typst")):
+        raise SymregError(say("lectures.needs_extra", form=form))
+
+
+def docx(lecture: Lecture) -> bytes:
+    return _pandoc(lecture, "docx")
+
+
+def pdf(lecture: Lecture) -> bytes:
+    """typst sees only a folder with the lecture's pictures, and only its own fonts."""
+    import typst
+
+    markup = _pandoc(lecture, "typst", f"--template={_TEMPLATE}", "--wrap=none")
+    with TemporaryDirectory() as folder:
+        files = {"lecture.typ": markup} | lecture.pictures
+        write_files({Path(folder, name): content for name, content in files.items()}, folders=True)
+        try:
+            return typst.compile(str(Path(folder, "lecture.typ")), root=folder, ignore_system_fonts=True)
+        except typst.TypstError as error:
+            raise _failure(lecture, "typst", str(error)) from None
+
+
+def _pandoc(lecture: Lecture, target: str, *options: str) -> bytes:
+    import pypandoc
+
+    command = [pypandoc.get_pandoc_path(), "--from=json", f"--to={target}", "--output=-", *options]
+    done = subprocess.run(
+        [*command, "--sandbox", "--fail-if-warnings"], input=tree(lecture, target), capture_output=True
+    )
+    if done.returncode:
+        raise _failure(lecture, "pandoc", done.stderr.decode("utf-8", "replace"))
+    return done.stdout
+
+
+def _failure(lecture: Lecture, program: str, report: str) -> SymregError:
+    """pandoc quotes a formula that it cannot read, which gives the line."""
+    report = " ".join(report.split())
+    for part in lecture.walk():
+        if part.line and part.kind in ("math", "display"):
+            quoted = f"TeX math {' '.join(part.text.split())}"
+            if f"{quoted}," in report or rf"{quoted} \qquad" in report:
+                return lecture.source.error(say("lectures.formula"), part.line, part.text)
+    return SymregError(
+        say("lectures.failed", path=str(lecture.source.path), program=program, reason=report[:400])
+    )
