@@ -124,6 +124,9 @@ class Sums:
             if value.keys() <= {()}:
                 base, degree = value.get((), constant(0)), fmpq(exponent.numerator, exponent.denominator)
                 result = times(result, closed(functions.power(base, degree, self.ring)))
+            elif len(value) == 1:  # the same column at another running index
+                (((there, _),),) = value
+                result = times(result, single(there, exponent))
             elif exponent > 0 and exponent.denominator == 1:
                 for _ in range(int(exponent)):
                     result = times(result, value)

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+import sympy
 from flint import fmpq
 
-from symreg.algebra.context import SCALAR
+from symreg.algebra.context import SCALAR, Context
 from symreg.algebra.evaluate import Evaluator
 from symreg.algebra.normal import restricted
 from symreg.algebra.points import FRIENDLY, Point
 from symreg.algebra.restating import Restater
 from symreg.algebra.ring import UNIT, NoForm
 from symreg.algebra.shapes import Matrices, dim_formula, is_identity, is_zero, shape_of
+from symreg.algebra.signs import is_nonnegative
 from symreg.algebra.tidy import Tidier
 from symreg.algebra.values import Singular, fraction, rows_of
+from symreg.derive import numbers
 from symreg.derive.steps import Line, Result
 from symreg.derive.worksheet import Worksheet, stated
 from symreg.notation.build import MINUS_ONE, TWO, equation, factors, integer, mul, number
@@ -53,6 +56,16 @@ class Known:
             self.take_matrices()
         else:
             self.take_sums()
+        for left, right, place in self.stated:
+            if not names(right) and self.is_square(left) and not _is_semidefinite(right, self.context):
+                raise SymregError(say("properties.impossible"), place)
+
+    def is_square(self, node: Node) -> bool:
+        """A sum of squares, or a product such as X'X or its inverse."""
+        if not self.context.has_matrices:
+            return is_nonnegative(node, self.context)
+        node = node.base if isinstance(node, Pow) and node.exponent == MINUS_ONE else node
+        return len(factors(node)) == 2 and factors(node) == factors(Matrices(self.context).transposed(node))
 
     def take_sums(self) -> None:
         """The size first; then sums of low degree; last those, such as a correlation, that hold roots."""
@@ -162,6 +175,12 @@ class Known:
             return self.put(node)
         values = {part: self.filled(part) for part in self.parts(node)}
         return rewrite(node, values.get)
+
+
+def _is_semidefinite(node: Node, context: Context) -> bool:
+    value = Evaluator(Point(context, {}, FRIENDLY[0], ""))(node)
+    matrix = sympy.Matrix([[numbers.exact(entry) for entry in row] for row in rows_of(value)])
+    return bool(matrix.is_symmetric() and matrix.is_positive_semidefinite)
 
 
 def _outermost(node: Node) -> Iterator[Node]:

@@ -1,7 +1,7 @@
 """`find` in a solved model: a moment, a name such as RSS, any expression, or an identity."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 from symreg.algebra.context import Context
 from symreg.algebra.equality import Different, Equal, compare, equal
@@ -45,6 +45,7 @@ class Questions:
     def __init__(self, problem: Regression, solution: Solution, scope: Scope, sheet: Worksheet) -> None:
         self.problem, self.solution, self.scope, self.sheet = problem, solution, scope, sheet
         self.told: set[object] = set()
+        self.keys = {key: result.symbol for key, result in solution.results.items()}
 
     def answer(self, text: Place) -> dict[str, Result]:
         if not self.solution.results:
@@ -69,7 +70,13 @@ class Questions:
             self.sheet.step(say("properties.put_estimates"), self.sheet.identity(asked, value, result=True))
         self.define(value)
         self.remark(asked, value)
-        return {value_key(asked): Result(asked, value)}
+        context = self.scope.context
+        key = stem = value_key(asked, [*context.named("observed"), *context.named("noise")]) or "value"
+        for number in count(2):
+            if str(self.keys.setdefault(key, asked)) == str(asked):
+                break
+            key = f"{stem}_{number}"
+        return {key: Result(asked, value)}
 
     def once(self, topic: object) -> bool:
         is_new = topic not in self.told

@@ -24,9 +24,11 @@ from symreg.notation.tree import (
     Div,
     Listing,
     Node,
+    Num,
     Pow,
     Relation,
     Sym,
+    look,
     names,
     substitute,
     walk,
@@ -224,10 +226,14 @@ def _conditions(question: LawQuestion) -> tuple[Node, ...]:
     return tuple(equations.get(node, node) for node in question.given)
 
 
-def value_key(node: Node) -> str:
-    """Var(β̂₂) is `Var_beta_2`."""
-    words = (
-        p.name.without("hat").identifier if isinstance(p, Sym) else str(getattr(p, "function", ""))
-        for p in walk(node, shown=True)
-    )
+def value_key(node: Node, observed: Collection[Name] = ()) -> str:
+    """Var(β̂₂) is `Var_beta_2`, and R² is `R2`. Only what is `observed` keeps its hat."""
+    part = look(node)
+    if isinstance(part, Sym):
+        plain = part.name.without("hat")
+        position = f"_{part.index}" if isinstance(part.index, Num) else ""
+        return (part.name if plain in observed else plain).identifier + position
+    if isinstance(part, Pow) and isinstance(part.exponent, Num) and part.exponent.digits.isdigit():
+        return value_key(part.base, observed) + part.exponent.digits
+    words = [str(getattr(part, "function", "")), *(value_key(child, observed) for child in part.children)]
     return "_".join(word for word in words if word.isidentifier())

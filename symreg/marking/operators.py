@@ -19,5 +19,6 @@ def operators_in(node: Node, conditional: bool = True) -> set[str]:
 def asked_operators(node: Node, conditional: bool = True) -> frozenset[str]:
     """Those that an answer may not use: each operator of the question, and its near kin."""
     used = operators_in(node, conditional)
-    used |= {"E"} if "MSE" in used else set()
+    is_spread = "MSE" in used or (not conditional and used & _MOMENTS[1])  # E(T²) − β² only restates Var T
+    used |= {"E"} if is_spread else set()
     return frozenset(used.union(*(family for family in _MOMENTS if family & used)))

@@ -70,7 +70,9 @@ class Task:
         if is_moment and isinstance(self.problem, Regression) and self.problem.constraints:
             formula = substitute(formula, under_constraints(self.problem, self.scope.context))
         with suppress(NoForm, Singular):
-            return self.known.filled(formula) if self.known and not formula.free else formula
+            return (
+                self.known.filled(formula) if self.known and names(formula) and not formula.free else formula
+            )
         return formula
 
     @cached_property

@@ -23,7 +23,12 @@ def holds(task: Task, tree: Node, scope: Scope | None = None) -> Verdict:
     if isinstance(task.problem, RandomVectors | Densities) and not task.unknowns:
         return chain_verdict(resolved_chain(tree, scope), context, lambda side: substitute(side, values))
     free = task.free.defining(
-        {name: d for name, d in scope.definitions.items() if task.scope.definitions.get(name) is not d}
+        {
+            name: d
+            for name, d in scope.definitions.items()
+            if task.scope.definitions.get(name) is not d
+            or not (task.free.knows(name) or name in task.estimates)
+        }
     )
     uses_truth = any(name in task.unobservable for name in names(tree)) and any(
         name in task.unknowns for name in names(tree)

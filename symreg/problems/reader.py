@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from symreg.problems import declarations
-from symreg.problems.arrangement import arranged
+from symreg.problems.arrangement import arranged, of_kind
 from symreg.problems.densities import Densities, is_density_problem, read_densities
 from symreg.problems.gaussian import RandomVectors, read_random_vectors
 from symreg.problems.matrix_models import is_matrix_problem, read_matrix_regression
@@ -75,8 +75,10 @@ def is_about_random_vectors(found: Sequence[Statement]) -> bool:
         return True
     if len({named.name for named in heads}) > 1 or not any(s.kind in ("equation", "formula") for s in found):
         return not all(named.index == "i" for named in heads) or len({named.name for named in heads}) > 1
-    asks_for_law = any(s.kind == "find" and not re.search(r"[(\[]|hat|RSS", s.right.typed) for s in found)
-    return not heads[0].index and (heads[0].name.base not in NOISE or asks_for_law)
+    asks_for_law = any(s.kind == "find" and not re.search(r"[(\[=]|hat|RSS", s.right.typed) for s in found)
+    return not heads[0].index and (
+        heads[0].name.base not in NOISE or (asks_for_law and not of_kind(found, "method"))
+    )
 
 
 def _allow(found: Sequence[Statement], kinds: set[str]) -> None:

@@ -274,3 +274,17 @@ def test_the_numeric_function_computes_every_result(problem, inputs, seed):
     assert set(numbers) == set(derivation)
     for name, result in derivation.results.items():
         assert numbers[name] == pytest.approx(np.array(value(result, at), float).squeeze()), name
+
+
+@pytest.mark.parametrize(
+    ("problem", "question", "shown"),
+    [
+        (r"y = X_1 b_1 + X_2 b_2 + u; \hat y = X_1 \hat c", r"E(\hat c)", "b₁ + (X₁ᵀX₁)⁻¹X₁ᵀX₂b₂"),
+        (r"\hat y = X\hat\beta", "E(RSS)", "σ²(n − k)"),
+        (f"{LINE}; known c", r"Var(\hat a + c\hat b)", "σ²(1/n + (c − x̄)² / Σ(xᵢ − x̄)²)"),
+        (rf"{LINE}; Var(u_i) = \sigma_i^2", r"Var(\hat b)", "Σ(xᵢ − x̄)²σᵢ² / (Σ(xᵢ − x̄)²)²"),
+    ],
+)
+def test_moments_have_their_textbook_form(problem, question, shown):
+    *_, result = symreg.derive(f"{problem}; find {question}").solution.results.values()
+    assert str(result.formula) == shown
