@@ -286,5 +286,5 @@ def test_the_numeric_function_computes_every_result(problem, inputs, seed):
     ],
 )
 def test_moments_have_their_textbook_form(problem, question, shown):
-    *_, result = symreg.derive(f"{problem}; find {question}").solution.results.values()
+    *_, result = derived(f"{problem}; find {question}").solution.results.values()
     assert str(result.formula) == shown
