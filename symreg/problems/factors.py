@@ -1,6 +1,7 @@
 """Categories in an R formula, coded as dummies by R's treatment contrasts."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Context as Rounding
 from fractions import Fraction
@@ -8,6 +9,7 @@ from fractions import Fraction
 from symreg.notation.tree import Node
 from symreg.tables import Table
 from symreg.tables.numerals import is_number
+from symreg.wording import SymregError, say
 
 Term = tuple[Node, ...]  # the variables that are multiplied
 
@@ -15,18 +17,32 @@ Term = tuple[Node, ...]  # the variables that are multiplied
 def categories(table: Table, heading: str) -> list[str]:
     """Each row's level. Numbers are spelled one way, so that 1 and 1.0 are one level."""
     if table.is_text(heading):
-        return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in table.texts(heading)]
+        cells = table.texts(heading)
+        spellings = _spellings(Counter(cells), heading)
+        return [spellings[cell] for cell in cells]
     column, rounding = table.numbers(heading), Rounding(prec=400)
     spelled = {top: f"{rounding.divide(top, column.denominator):f}" for top in set(column.numerators)}
     return [spelled[top] for top in column.numerators]
 
 
+def _spellings(counts: Counter[str], heading: str) -> dict[str, str]:
+    """`male` and `MALE` are one level, in its commonest spelling. Short codes (Aa, aa) may differ."""
+    usual: dict[str, str] = {}
+    found = {}
+    for cell, _ in counts.most_common():
+        word = unicodedata.normalize("NFC", " ".join(cell.split()))
+        found[cell] = usual.setdefault(unicodedata.normalize("NFKC", word).casefold(), word)
+        if found[cell] != word and len(word) < 3:
+            raise SymregError(say("fit.case", column=heading, first=found[cell], second=word))
+    return found
+
+
 def sorted_levels(cells: Sequence[str]) -> list[str]:
-    """Numbers by value, and words as a dictionary has them: a, A, b, B."""
+    """Numbers by value, and words as a dictionary has them."""
     levels = set(cells)
     if all(is_number(level) and level.lstrip("-").replace(".", "", 1).isdecimal() for level in levels):
         return sorted(levels, key=lambda level: (Fraction(level), level))
-    return sorted(levels, key=lambda level: (_letters(level), level.casefold(), level.swapcase()))
+    return sorted(levels, key=lambda level: (_letters(level), level.casefold()))
 
 
 def _letters(word: str) -> str:

@@ -30,8 +30,8 @@ def observations(problem: Regression, table: Table) -> Data:
     columns = {}
     for name, heading in headings.items():
         if name in scope.levels:
-            level = scope.levels[name][1]
-            columns[name] = Numbers([int(cell == level) for cell in cells[heading]], 1)
+            level = scope.levels[name][1].casefold()
+            columns[name] = Numbers([int(cell.casefold() == level) for cell in cells[heading]], 1)
             continue
         column = columns[name] = _numbers(complete, heading)
         traits = scope.context[name].traits

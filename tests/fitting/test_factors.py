@@ -13,7 +13,7 @@ def test_text_becomes_dummies_in_fit_and_derive():
 
 @pytest.mark.parametrize(
     ("cells", "levels"),
-    [("b A a B", "a A b B"), ("ёж Яма ель йод игла", "ёж ель игла йод Яма"), ("10 2 2.0 -1.50", "-1.5 2 10")],
+    [("b A c D", "A b c D"), ("ёж Яма ель йод игла", "ёж ель игла йод Яма"), ("10 2 2.0 -1.50", "-1.5 2 10")],
 )
 def test_levels_are_sorted_as_in_r(cells, levels):
     fit = symreg.fit("y ~ 0 + factor(g)", {"g": cells.split(), "y": range(len(cells.split()))})
@@ -45,3 +45,13 @@ def test_slopes_by_group_without_an_intercept_are_not_collinear():
 
 def test_composed_and_decomposed_letters_are_one_level():
     assert symreg.fit("y ~ 0 + g", {"g": ["й", "и\u0306", "а"], "y": [1, 3, 5]}).exact == ["5", "2"]
+
+
+def test_letter_case_makes_no_new_level():
+    fit = symreg.fit("y ~ 0 + g", {"g": ["male", "MALE", "male", "Female"], "y": [1, 2, 6, 5]})
+    assert (fit.terms, fit.exact) == (["gFemale", "gmale"], ["5", "3"])
+
+
+def test_short_codes_that_differ_in_case_are_ambiguous():
+    with pytest.raises(symreg.SymregError, match="“Aa” and “aa”"):
+        symreg.fit("y ~ g", {"g": ["Aa", "aa", "Aa"], "y": [1, 2, 6]})
