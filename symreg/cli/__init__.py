@@ -8,9 +8,12 @@ from symreg.cli.command import Program
 from symreg.cli.derive import derive
 from symreg.cli.fit import fit
 from symreg.cli.listing import listing
+from symreg.cli.proofread import proofread
 
 
-@click.group("symreg", cls=Program, commands=[derive, check, verify, fit, build, listing], help="cli.about")
+@click.group(
+    "symreg", cls=Program, commands=[derive, check, verify, fit, build, proofread, listing], help="cli.about"
+)
 @click.version_option(package_name="symreg", message="%(package)s %(version)s")
 def main() -> None:
     pass

@@ -133,7 +133,7 @@ def placeholders(defined: Mapping[Name, tuple[Head, Place]]) -> dict[Name, Defin
 
 def in_order(values: Mapping[Name, tuple[Head, Node]]) -> list[Name]:
     """The defined names, each after those that it uses."""
-    needs = {name: sorted(_mentioned(value) & values.keys()) for name, (_, value) in values.items()}
+    needs = {name: sorted(mentioned(value) & values.keys()) for name, (_, value) in values.items()}
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
@@ -161,7 +161,7 @@ def defined_as(named: Head, typed: Node, scope: Scope) -> Definition:
     return Definition(call("sqrt", value) if named.squared else value, index, named.arguments)
 
 
-def _mentioned(node: Node) -> set[Name]:
+def mentioned(node: Node) -> set[Name]:
     functions = {part.function for part in walk(node) if isinstance(part, Call)}
     return {
         *names(node),

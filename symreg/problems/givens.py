@@ -58,7 +58,7 @@ def open_scope(given: Sequence[Statement], claims: Sequence[Place]) -> Scope:
     for text in claims:
         with suppress(SymregError):  # the verdict will say what is wrong with it
             trees.append(readings(text, wide)[0][0])
-    scope = _surveyed(scope, trees)
+    scope = surveyed(scope, trees)
     scope = declarations.with_definitions(
         scope, {n: (named, parse(text, scope.vocabulary)) for n, (named, text) in defined.items()}
     )
@@ -68,7 +68,7 @@ def open_scope(given: Sequence[Statement], claims: Sequence[Place]) -> Scope:
     return scope
 
 
-def _surveyed(scope: Scope, trees: list[Node]) -> Scope:
+def surveyed(scope: Scope, trees: list[Node]) -> Scope:
     """The scope with the columns, the sizes and the numbers that the formulas use."""
     parts = [part for tree in trees for part in walk(tree)]
     sums = [part for part in parts if isinstance(part, Sum)]

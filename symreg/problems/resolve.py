@@ -5,10 +5,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from symreg.algebra.context import Shape
+from symreg.algebra.context import SCALAR, Shape
 from symreg.algebra.gradients import derivative
 from symreg.algebra.inference import typed
-from symreg.algebra.shapes import MAX_SIZE, identity
+from symreg.algebra.shapes import MAX_SIZE, identity, shape_of
 from symreg.notation.build import ONE, TWO, call, integer, mean, unindexed
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
@@ -116,6 +116,7 @@ class Resolver:
             if definition is None:
                 return symbol
             value = definition.value if index is None else reindex(definition.value, definition.index, index)
+            self.has_matrices |= scope.open and shape_of(value, scope.context) != SCALAR
             return Alias(symbol, value, place=node.place)
         if name.accents[-1:] == ("bar",):
             base = name.without("bar")
@@ -262,7 +263,7 @@ class Resolver:
         shown, definition = map_children(node, self.sealed), self.scope.definitions.get(name)
         if definition is None:
             return self.operator(node) if name not in self.scope.context.quantities else shown
-        if len(definition.arguments) != len(node.args):
+        if len(definition.arguments) != len(node.args) or node.given:
             raise SymregError(say("problems.arguments", function=name), node.place)
         values = dict(zip(definition.arguments, shown.children, strict=True))
         return Alias(shown, substitute(definition.value, values), place=node.place)

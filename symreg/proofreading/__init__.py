@@ -1,0 +1,1 @@
+"""Finding the wrong formulas in a document: its mathematics, cut into links and judged in order."""

@@ -1,0 +1,157 @@
+"""The verdict on one link: an error only if it was meant as an identity, and nothing unknown can save it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from symreg.algebra.context import Context
+from symreg.algebra.equality import Different, Equal, compare, holds
+from symreg.algebra.normal import restricted
+from symreg.marking.verdict import Verdict, from_outcome
+from symreg.notation.build import ONE, TWO, equation, integer, number, unsigned
+from symreg.notation.names import Name
+from symreg.notation.tree import (
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Mul,
+    Node,
+    Num,
+    Pow,
+    Sum,
+    Sym,
+    names,
+    rewrite,
+    substitute,
+    walk,
+)
+from symreg.proofreading.arithmetic import is_rounding
+from symreg.proofreading.cues import Cues
+from symreg.proofreading.reading import Reading, symbols
+from symreg.proofreading.slips import is_slip
+from symreg.wording import say
+
+_SIZES = set(map(Name, "NTm"))
+
+
+@dataclass(frozen=True)
+class Link:
+    """Two neighbouring sides as they were read. `in_chain` tells that there are more."""
+
+    left: Node
+    right: Node
+    cues: Cues
+    in_chain: bool = False
+    is_rough: bool = False
+
+
+def skipped(why: str) -> Verdict:
+    return Verdict("undecided", say(f"proofread.skip_{why}"))
+
+
+def natural(reading: Reading) -> Context:
+    """Under roots and logarithms, authors take their letters to be positive."""
+    context = reading.scope.context
+    inside = [part for side in reading.sides for part in restricted(side, context)]
+    letters = {name for part in inside for name in names(part)}
+    return context.extended({n: context[n].having("positive") for n in letters if context[n].shape == (1, 1)})
+
+
+def link_verdict(link: Link, reading: Reading) -> Verdict:
+    left, right = reading.sides[:2]
+    context = natural(reading)
+    outcome = compare(left, right, context)
+    verdict = from_outcome(outcome, left, right, say("proofread.false", link=equation(link.left, link.right)))
+    if isinstance(outcome, Equal) and reading.is_shadow:
+        return skipped("matrices")
+    if not isinstance(outcome, Different):
+        return verdict
+    if outcome.left is None or outcome.right is None:
+        return skipped("domain")
+    has_symbols = bool(names(left) or names(right))
+    decimals = any(isinstance(p, Num) and not p.digits.isdigit() for s in (left, right) for p in walk(s))
+    if (decimals or not has_symbols) and is_rounding(outcome, left, right, link.is_rough):
+        return skipped("rough") if has_symbols else Verdict("correct", say("verdicts.rounded"), "rounding")
+    why = _excuse(link, reading, context) if has_symbols else _numeric_excuse(link)
+    return skipped("denied") if link.cues.denied else skipped(why) if why else verdict
+
+
+def _calls(link: Link, *functions: str) -> bool:
+    parts = (part for side in (link.left, link.right) for part in walk(side))
+    return any(isinstance(part, Call) and part.function in functions for part in parts)
+
+
+def _numeric_excuse(link: Link) -> str:
+    sides = (link.left, link.right)
+    if all(isinstance(unsigned(side)[1], Num) for side in sides) and not link.in_chain:
+        return "condition"
+    if any(map(names, sides)) and not link.in_chain:  # the values may be those of another example
+        letters = {name for side in sides for name in names(side)}
+        if link.cues.equation or link.cues.supposed or len(letters) < 2:
+            return "condition"
+    return "functions" if _calls(link, "log") else ""
+
+
+def _excuse(link: Link, reading: Reading, context: Context) -> str:
+    """Why a link that is false for some values may yet be right; nothing if it is an error."""
+    left, right = reading.sides[:2]
+    if link.is_rough:
+        return "rough"
+    parts = [part for side in (left, right) for part in walk(side)]
+    has_sums = any(isinstance(part, Sum) for part in parts)
+    size = {(reading.scope.size, "")} if has_sums else set()
+    ours, theirs = symbols(left) - size, symbols(right) - size
+    if has_sums and any(holds(*pair, context) for pair in _other_sizes(left, right, reading.scope.size)):
+        return "size"
+    is_gradient = isinstance(link.left, Derivative) and bool(theirs) and not reading.doubt
+    if ours != theirs and not (is_gradient and theirs <= ours | _variables(link.left)):
+        extra = [(left if key in ours else right, key[0]) for key in ours ^ theirs]
+        if not (ours <= theirs or theirs <= ours):
+            return "symbols"
+        if not all(_cancels(side, name, context) for side, name in extra):
+            is_rich = has_sums or bool(ours and theirs)
+            mends = is_rich and not link.cues.equation and is_slip(left, right, context, signs_only=True)
+            return "" if mends else "symbols" if ours and theirs else "condition"
+    if _calls(link, "abs", "sign") and not has_sums:
+        return "domain"
+    is_small = len(ours | theirs) < 2 and not has_sums and not is_gradient
+    if is_small and not link.in_chain and (link.cues.equation or not _is_worked(left, right)):
+        return "condition"
+    is_doubted = link.cues.supposed or (link.cues.equation and not link.in_chain and not is_gradient)
+    doubt = reading.doubt or ("condition" if is_doubted or (is_small and not link.in_chain) else "")
+    if doubt and min(left.size, right.size) < 3 and not has_sums and not link.in_chain:
+        return doubt  # A' = −A
+    return doubt if doubt and not is_slip(left, right, context) else ""
+
+
+def _variables(node: Node) -> set[tuple[Name, str]]:
+    return {(name, "") for name in names(node)}
+
+
+def _is_worked(*sides: Node) -> bool:
+    """Whether there are brackets to open or fractions to join, as in an identity of one letter."""
+    parts = (part for side in sides for part in walk(side) if isinstance(part, Mul | Pow | Div))
+    return any(isinstance(child, Add) for part in parts for child in part.children)
+
+
+def _cancels(side: Node, name: Name, context: Context) -> bool:
+    def moved(part: Node) -> Node | None:
+        is_it = isinstance(part, Sym) and part.name == name
+        return (Add((part, ONE)) if context[name].role == "size" else Mul((TWO, part))) if is_it else None
+
+    return holds(side, rewrite(side, moved), context)
+
+
+def _other_sizes(left: Node, right: Node, size: Name) -> Iterator[Sequence[Node]]:
+    """The sides if the sample's size is called N, or is a number that they show."""
+    parts = [part for side in (left, right) for part in walk(side, shown=True)]
+    for name in _SIZES & {part.name for part in parts if isinstance(part, Sym)} - {size}:
+        yield [substitute(side, {name: Sym(size)}) for side in (left, right)]
+    wholes = {whole for part in parts if 2 < (whole := integer(part) or 0) <= 200}
+    for whole in sorted(wholes | {whole + 1 for whole in wholes}):
+        yield [substitute(side, {size: number(whole)}) for side in (left, right)]
+
+
+def weakened(link: Link) -> Link:
+    """The link where something said earlier may bear on it."""
+    return replace(link, cues=link.cues._replace(supposed=True))

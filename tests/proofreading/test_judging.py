@@ -1,0 +1,95 @@
+"""Model-labelled passages: each wrong one has one finding, and no right one has any."""
+
+import pytest
+
+import symreg
+
+WRONG = [
+    r"$\sum (x_i - \bar x)^2 = \sum x_i^2 + n \bar x^2$",
+    r"$\sum (x_i - \bar x)(y_i - \bar y) = \sum x_i y_i - \bar x \bar y$",
+    r"$(a + b)^2 = a^2 + b^2$",
+    r"$(x + 1)^2 = x^2 + x + 1$",
+    r"$\sum (x_i + \bar x) = 0$",
+    r"$\hat\beta = \frac{10 + 4}{5} = 2.4$",
+    r"$2 \cdot 3 + 4 = 11$",
+    r"$20/3 \approx 8.5$",
+    r"$a = 2$, $b = 3$, and then $a b + 1 = 8$",
+    r"$S = \sum (x_i - \bar x)^2$. Then $S / n = \overline{x^2} + \bar x^2$",
+    r"$2x + 3 = 7 \Rightarrow x = 5$",
+    r"$\sum x_i (y_i - \hat\beta x_i) = 0 \iff \hat\beta = \frac{\sum x_i y_i}{\sum x_i}$",
+    r"$\frac{n}{\lambda} - \sum x_i = 0 \Rightarrow \lambda = \frac{\sum x_i}{n}$",
+    r"$\sum (y_i - a - b x_i) = 0$, hence $a = \bar y + b \bar x$",
+    r"$$\begin{cases} x + y = 3 \\ x - y = 1 \end{cases} \Rightarrow x = 3$$",
+    r"$(y - X\beta)'(y - X\beta) = y'y + 2\beta'X'y + \beta'X'X\beta$",
+    r"$Var(aX + b) = a Var(X)$",
+    r"$\operatorname{Var}(X) = E(X^2) + (E(X))^2$",
+    r"$Q(b) = \sum (y_i - b x_i)^2$. Then $\frac{\partial Q}{\partial b} = 2 \sum x_i (y_i - b x_i) = 0$",
+    r"$\frac{d}{db} \sum (y_i - b x_i)^2 = -\sum x_i (y_i - b x_i)$",
+    r"$\ln(ab) = \ln a - \ln b$",
+    r"$Q = (y - (a + b)^2$",
+    "<!-- symreg: A: n x n; B: n x n -->\n$(AB)' = A'B'$",
+    "```symreg\nols-line\n```\n" r"$\hat\beta_1 = \bar y + \hat\beta_2 \bar x$",
+    "% symreg: ols-line\n" r"$Var(\hat\beta_2) = \sigma^2 / \sum x_i^2$",
+    "% symreg: ols-line\n" r"$\sum (y_i - \hat\beta_1 + \hat\beta_2 x_i) = 0$",
+    "% symreg: kalman-update\n" r"$K = P^x H^T (H P^x H^T - P^v)^{-1}$",
+    r"\newcommand{\sq}[1]{\left(#1\right)^2} $\sq{a - b} = a^2 - 2ab - b^2$",
+]
+RIGHT = [
+    r"$y_i = \beta_1 + \beta_2 x_i + \varepsilon_i$, $\sum x_i e_i = 0$, $X'X\hat\beta = X'y$",
+    r"$n a + b \sum x_i = \sum y_i$",
+    r"$x^2 = 2x$, $2(x + 1) = x + 5$",
+    r"$H^2 = H$, $AB = BA$, $A' = -A$, $(I - H)(I - H) = I - H$",
+    r"$f(-x) = f(x)$, $\Phi(-z) = 1 - \Phi(z)$, $\Gamma(n + 1) = n \Gamma(n)$",
+    r"$Var(X - Y) = Var(X) + Var(Y)$, $E(XY) = E(X) E(Y)$, $E(X^2) = E(X)$",
+    r"$20/3 = 6.67$, $2/3 = 0{,}66$, $\sqrt 2 \approx 1.4$, $0.33 \cdot 3 = 1$",
+    r"We have $\bar x = 0$. Then $\sum (x_i - \bar x)^2 = \sum x_i^2$",
+    r"$\sum (\hat y_i + e_i)^2 = \sum \hat y_i^2 + \sum e_i^2$",
+    r"$\sum (x_i - \bar x)^2 = \sum x_i^2 - 10 \bar x^2$",
+    r"$\sqrt{\sigma^2 / n} = \sigma / \sqrt n$, $\ln(ab) = \ln a + \ln b$",
+    r"$S = a + b$. Now $S = a - b$, and $2S = 2a - 2b$",
+    r"$S = a + b$. Now $S = \weird$, and $2S = 2a - 2b$",
+    r"$x^2 = 4 \Rightarrow x = 2$. $3x = 1 \Rightarrow x = 0.33$. $2x + y = 3 \Rightarrow x = 1$",
+    r"A common mistake is $(a + b)^2 = a^2 + b^2$.",
+    r"Неверно, что $(a + b)^2 = a^2 + b^2$.",
+    r"$u = [0, 1)$, and (since $a = b)$",
+    "`$1 + 1 = 3$`\n```r\n$1 + 1 = 3$\n```\n<!-- $1 + 1 = 3$ -->",
+    "% symreg: ols-line\n"
+    r"$\hat\beta_2 = -2$, $\hat y_i = 20/3 - 2x_i$, $y_i = \beta_1 + \beta_2 x_i + \epsilon_i$",
+]
+
+
+def findings(folder, text, name="notes.md"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return symreg.proofread(folder / name).findings
+
+
+@pytest.mark.parametrize("text", WRONG)
+def test_an_error_is_found(tmp_path, text):
+    assert len(findings(tmp_path, text)) == 1
+
+
+@pytest.mark.parametrize("text", RIGHT)
+def test_what_is_right_raises_no_alarm(tmp_path, text):
+    assert list(map(str, findings(tmp_path, text))) == []
+
+
+def test_a_finding_has_the_line_of_its_link_in_the_included_file(tmp_path):
+    part = (
+        "% $1+1=3$\n\\begin{align*}\nS &= (a+b)\\sq \\\\\n&= a^2 + 2ab \\\\\n&\\quad + b^2 \\\\\n&= a^2+b^2\n"
+    )
+    (tmp_path / "part.tex").write_text(part + "\\end{align*}")
+    [found] = findings(tmp_path, "\\def\\sq{^2}\n\\input{part}", "main.tex")
+    assert (found.file, found.line, found.status) == (str(tmp_path / "part.tex"), 6, "incorrect")
+
+
+def test_plain_text_needs_no_dollars(tmp_path):
+    text = "We expand (a - b)^2 = a^2 - 2ab + b^2 first.\nsum((x - xbar)^2) = sum(x^2) + n*xbar^2\n"
+    assert [found.line for found in findings(tmp_path, text, "notes.txt")] == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [(r"\def\a{\a\a} $\a$", "without end"), (r"\input{main}", "includes itself")]
+)
+def test_a_loop_ends_in_a_message(tmp_path, text, words):
+    with pytest.raises(symreg.SymregError, match=f"main.tex:1: .*{words}"):
+        findings(tmp_path, text, "main.tex")
