@@ -22,6 +22,7 @@ _HEADER = re.compile(r"---[ \t]*\n([\w-]+:.*?\n|)(?:---|\.\.\.)[ \t]*(?:\n|\Z)",
 _ENTRY = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.M)
 _SOLUTION = re.compile(r"solution|решение|\{\s*\.solution\s*\}", re.I)
 _SYMREG = re.compile(r"\{?\.?symreg(?![\w-])(.*?)\}?", re.I)
+_LOST_MARK = re.compile(r"^[ \t]*(?::::+ *solution|(?:```+|~~~+) *symreg[^`\n]*$)", re.M)
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:|//")
 _WEB = re.compile(r"https?://|mailto:", re.I)
 _BAR = re.compile(r"(?<!\\)\|")
@@ -100,6 +101,10 @@ class _Reader:
     def one(self, node: SyntaxTreeNode, line: int) -> Iterator[Element]:
         if node.type in ("footnote_block", "footnote_anchor"):
             return
+        if node.type in ("inline", "code_block") and (lost := _LOST_MARK.search(node.content)):
+            raise self.source.error(
+                say("lectures.indented"), line + node.content.count("\n", 0, lost.start())
+            )
         children = self.all(node.children, line)
         match node.type:
             case "inline" | "thead" | "tbody":
@@ -161,8 +166,6 @@ class _Reader:
 
     def code(self, node: SyntaxTreeNode, line: int) -> Element:
         info = node.info.strip()
-        if node.type == "code_block" and re.match(r"\s*(:::|(```+|~~~+) *symreg)", node.content):
-            raise self.source.error(say("lectures.indented"), line)
         if not (tagged := _SYMREG.fullmatch(info)):
             return Element("fence", text=node.content, detail="".join(re.findall(r"[\w+-]+", info)[:1]))
         if node.map and node.map[1] - line <= len(node.content.splitlines()):

@@ -83,7 +83,7 @@ def _result(solution: Solution, name: str, lang: str) -> Formula:
 
 
 def _places(blocks: Sequence[Block], solution: Solution) -> dict[str, Formula]:
-    """The line that states each result: the last boxed one about its symbol, or else one that has its value."""
+    """The line that states each result: one that has its value, or else the last box about its symbol."""
     formulas = [formula for block in blocks if isinstance(block, Display) for formula in block.formulas]
     sides = [
         list(map(_spelled, node.sides)) if isinstance(node := look(formula.node), Relation) else [""]

@@ -45,7 +45,7 @@ def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 def _colons(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
     """Each line is a token of its own, so colons inside a code block close nothing."""
-    if not _line(state, line).startswith(":::"):
+    if state.is_code_block(line) or not _line(state, line).startswith(":::"):
         return False
     if not silent:
         token = state.push("colons", "", 0)

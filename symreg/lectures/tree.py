@@ -1,5 +1,6 @@
 """A lecture as a tree of elements, whether the author wrote them or the engine did."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from pathlib import Path
 from symreg.wording import Message, Place, SymregError
 
 MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "svg": "image/svg+xml", "pdf": "application/pdf"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _PROSE_CELL = 24  # letters; a column with more in a cell wraps its text
 
 
@@ -25,6 +27,10 @@ class Element:
     detail: str = ""
     line: int = 0
     content: bytes = b""
+
+    def __post_init__(self) -> None:
+        # No format can show a control character, and some break on one.
+        object.__setattr__(self, "text", _CONTROL.sub(" ", self.text))
 
     def walk(self) -> Iterator["Element"]:
         yield self

@@ -1,5 +1,6 @@
 """PDF and Word, by the programs of the `documents` extra."""
 
+import re
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,6 +9,7 @@ from tempfile import TemporaryDirectory
 from symreg.files import write_files
 from symreg.lectures.tree import Lecture
 from symreg.lectures.writers.pandoc import tree
+from symreg.lectures.writers.typst_math import mended, prepared
 from symreg.wording import SymregError, say
 
 _TEMPLATE = Path(__file__).with_name("lecture.typ")
@@ -26,9 +28,9 @@ def pdf(lecture: Lecture) -> bytes:
     """typst sees only a folder with the lecture's pictures, and only its own fonts."""
     import typst
 
-    markup = _pandoc(lecture, "typst", f"--template={_TEMPLATE}", "--wrap=none")
+    markup = _pandoc(lecture, "typst", f"--template={_TEMPLATE}", "--wrap=none").decode("utf-8")
     with TemporaryDirectory() as folder:
-        files = {"lecture.typ": markup} | lecture.pictures
+        files = {"lecture.typ": mended(markup).encode("utf-8")} | lecture.pictures
         write_files({Path(folder, name): content for name, content in files.items()}, folders=True)
         try:
             return typst.compile(str(Path(folder, "lecture.typ")), root=folder, ignore_system_fonts=True)
@@ -53,8 +55,8 @@ def _failure(lecture: Lecture, program: str, report: str) -> SymregError:
     report = " ".join(report.split())
     for part in lecture.walk():
         if part.line and part.kind in ("math", "display"):
-            quoted = f"TeX math {' '.join(part.text.split())}"
-            if f"{quoted}," in report or rf"{quoted} \qquad" in report:
+            quoted = f"TeX math {' '.join(prepared(part.text).split())}"
+            if re.search(rf"{re.escape(quoted)} ?(, rendering|\\qquad)", report):
                 return lecture.source.error(say("lectures.formula"), part.line, part.text)
     return SymregError(
         say("lectures.failed", path=str(lecture.source.path), program=program, reason=report[:400])

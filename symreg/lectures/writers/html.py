@@ -75,9 +75,11 @@ def _one(part: Element, notes: list[str]) -> str:
         case "link":
             return f'<a href="{escape(part.text)}">{inside}</a>'
         case "image":
-            return f'<img src="{page.data_url(part.content, MEDIA_TYPES[part.detail])}" alt="{escape(part.words)}">'
+            address = page.data_url(part.content, MEDIA_TYPES[part.detail])
+            return f'<img src="{address}" alt="{escape(part.words)}">'
         case "figure":
-            return f"<figure>{inside}<figcaption>{_all(part.children[0].children, notes)}</figcaption></figure>\n"
+            caption = _all(part.children[0].children, notes)
+            return f"<figure>{inside}<figcaption>{caption}</figcaption></figure>\n"
         case "note":
             notes.append(inside)
             return f'<sup><a href="#note-{len(notes)}">{len(notes)}</a></sup>'

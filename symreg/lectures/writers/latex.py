@@ -9,8 +9,7 @@ from symreg.notation.latex import escape
 from symreg.notation.names import COMBINING, GREEK_WORD
 from symreg.publish import tex
 
-_SETTINGS = r"""\usepackage{amssymb,booktabs,graphicx}
-\usepackage[hidelinks]{hyperref}
+_SETTINGS = r"""\usepackage{amssymb,array,booktabs,graphicx}
 \ifPDFTeX\else\IfFontExistsTF{cmuntt.otf}{\setmonofont{cmuntt.otf}}
   {\IfFontExistsTF{CMU Typewriter Text}{\setmonofont{CMU Typewriter Text}}{}}\fi
 \newsavebox{\fitbox}
@@ -19,6 +18,7 @@ _SETTINGS = r"""\usepackage{amssymb,booktabs,graphicx}
 \newcommand{\strike}[1]{\sbox0{#1}\rlap{\rule[0.5ex]{\wd0}{0.4pt}}\usebox0}
 \setcounter{MaxMatrixCols}{30}
 \allowdisplaybreaks
+\raggedbottom
 \sloppy"""
 _SECTIONS = ("section", "subsection", "subsubsection")
 _COMMANDS = {"em": "emph", "strong": "textbf", "s": "strike", "note": "footnote"}
@@ -26,16 +26,12 @@ _SIZES = {"title": r"\LARGE ", "subtitle": r"\Large ", "author": r"\large ", "da
 _ALIGNED = re.compile(r"\\begin\{aligned\}\n((?:(?!\n\\end).)*)\n\\end\{aligned\}", re.S)
 _SHORT_FORMULA = 60  # characters of LaTeX that fit any line
 _DEEPEST_LIST = 4
-_PROSE_ROWS = 8
-_SIGNS = dict(
-    zip(
-        "≤≥≠≈≡∼±×·⋅−→←⇒⇔↔∞∑∏∫∂∇∈∉⊂∪∩∀∃⊥⊤∝√′‖ℝ✓",
-        r"""\le \ge \ne \approx \equiv \sim \pm \times \cdot \cdot - \to \gets \Rightarrow \Leftrightarrow
-        \leftrightarrow \infty \sum \prod \int \partial \nabla \in \notin \subset \cup \cap \forall \exists
-        \perp \top \propto \surd {}' \| \mathbb{R} \checkmark""".split(),
-        strict=True,
-    )
-) | {letter: escape(letter).strip("$") for letter in GREEK_WORD}
+_ROWS, _PROSE_ROWS = 30, 8  # of a table, on one page
+_SIGN_COMMANDS = r"""≤\le ≥\ge ≠\ne ≈\approx ≡\equiv ∼\sim ±\pm ×\times ·\cdot ⋅\cdot −- →\to ←\gets
+⇒\Rightarrow ⇔\Leftrightarrow ↔\leftrightarrow ∞\infty ∑\sum ∏\prod ∫\int ∂\partial ∇\nabla ∈\in ∉\notin
+⊂\subset ∪\cup ∩\cap ∀\forall ∃\exists ⊥\perp ⊤\top ∝\propto √\surd ′{}' ‖\| ℝ\mathbb{R} ✓\checkmark"""
+_SIGNS = {entry[0]: entry[1:] for entry in _SIGN_COMMANDS.split()}
+_SIGNS |= {letter: escape(letter).strip("$") for letter in GREEK_WORD}
 _ACCENTS = {mark: name for name, mark in COMBINING.items()}
 _UNICODE = re.compile(f"[A-Za-zΑ-ω][{''.join(_ACCENTS)}]|[^\x00-\x7f]")
 
@@ -113,13 +109,15 @@ def _table(table: Element) -> str:
     shares = column_shares(table)
     cells = [[_inline(cell.children) for cell in row.children] for row in table.children]
     if shares:
-        layout = "".join(rf"p{{\dimexpr{0.93 * share:.3f}\linewidth-2\tabcolsep}}" for share in shares)
-        tabulars = tex.booktabs(
-            [[rf"{{\raggedright {c}\par}}" for c in row] for row in cells], layout, _PROSE_ROWS
-        )
+        ragged = r">{\raggedright\arraybackslash}"
+        layout = "".join(rf"{ragged}p{{\dimexpr{0.93 * s:.3f}\linewidth-2\tabcolsep}}" for s in shares)
+        tabulars = tex.booktabs(cells, layout, _PROSE_ROWS)
     else:
-        tabulars = tex.booktabs(cells, "".join(cell.detail[0] for cell in table.children[0].children))
-    return "\n".join(_environment("center", rf"\small\fit{{{tabular}}}") for tabular in tabulars)
+        tabulars = tex.booktabs(cells, "".join(cell.detail[0] for cell in table.children[0].children), _ROWS)
+    return "\n".join(
+        _environment("center", rf"\small\renewcommand{{\arraystretch}}{{1.2}}\fit{{{tabular}}}")
+        for tabular in tabulars
+    )
 
 
 def _inline(parts: Sequence[Element]) -> str:
@@ -135,8 +133,8 @@ def _span(part: Element) -> str:
         case "code_inline":
             return r"\texttt{" + _words(part.text).replace("--", "-{}-") + "}"
         case "link":
-            address = re.sub(r"[%#&]", r"\\\g<0>", re.sub(r"[~$^_]", lambda c: f"%{ord(c[0]):X}", part.text))
-            return rf"\href{{{address}}}{{{_inline(part.children)}}}"
+            label, address = _inline(part.children), _words(part.text).replace("/", r"/\allowbreak{}")
+            return rf"\texttt{{{address}}}" if part.words == part.text else rf"{label} (\texttt{{{address}}})"
         case "image":
             return rf"\fit{{\includegraphics{{{part.text}}}}}"
         case "softbreak" | "hardbreak":

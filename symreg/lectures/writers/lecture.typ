@@ -19,12 +19,12 @@
 }
 #let picture(body) = block(width: 100%, breakable: false, align(center, text(size: 10pt, body)))
 
-#set table(inset: (x: 6pt, y: 5pt), stroke: none)
+#set table(inset: (x: 6pt, y: 6pt), stroke: none)
 #set table.hline(stroke: 0.4pt)
 #show figure: set block(breakable: true)
 #show table: set text(size: 10pt)
 #show table: set par(justify: false)
-#show table: it => fit(block(stroke: (y: 0.8pt), it))
+#show table: it => fit(block(stroke: (y: 0.8pt), breakable: it.children.len() > 8 * it.columns.len(), it))
 
 #align(center)[
 $if(title)$

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from symreg.lectures.tree import MEDIA_TYPES, Element, Lecture, column_shares
+from symreg.lectures.writers import typst_math
 from symreg.publish.page import data_url
 
 Json = dict[str, Any]
@@ -35,13 +37,22 @@ class _Writer:
     target: str
 
     def all(self, parts: Sequence[Element]) -> list[Json]:
-        return [node for part in parts for node in self.one(part)]
+        """A paragraph stays on the page of the display or table that it leads to."""
+        nodes: list[Json] = []
+        for part, following in zip_longest(parts, parts[1:]):
+            leads = part.kind == "paragraph" and following and following.kind in ("display", "table")
+            nodes += (
+                self.within("#block(sticky: true, width: 100%)[", self.one(part)) if leads else self.one(part)
+            )
+        return nodes
 
     def one(self, part: Element) -> list[Json]:
         match part.kind:
             case "text":
-                pieces = re.findall(r"[ \t\n\r]+|[^ \x00-\x1f]+", part.text)
+                pieces = re.findall(r"[ \t\n\r]+|[^ \t\n\r]+", part.text)
                 return [_node("Str", piece) if piece.strip(" \t\n\r") else _node("Space") for piece in pieces]
+            case "math":
+                return self.formula("InlineMath", part.text)
             case "display":
                 return self.display(part)
             case "figure":
@@ -52,8 +63,6 @@ class _Writer:
 
     def single(self, part: Element) -> Json:
         match part.kind:
-            case "math":
-                return _node("Math", [_node("InlineMath"), part.text])
             case "code_inline":
                 return _node("Code", [_PLAIN, part.text])
             case "fence":
@@ -80,10 +89,14 @@ class _Writer:
             return _node(_EMPTY[part.kind])
         return _node(_NAMES[part.kind], self.all(part.children))
 
+    def formula(self, kind: str, written: str) -> list[Json]:
+        edge = _node("RawInline", ["typst", typst_math.EDGE])
+        return [edge, _node("Math", [_node(kind), typst_math.prepared(written)]), edge]
+
     def display(self, part: Element) -> list[Json]:
         in_formula = part.detail and self.target == "docx"
         written = rf"{part.text} \qquad \text{{({part.detail})}}" if in_formula else part.text
-        shown = [_node("Para", [_node("Math", [_node("DisplayMath"), written])])]
+        shown = [_node("Para", self.formula("DisplayMath", written))]
         return self.within(f"#formula({json.dumps(part.detail, ensure_ascii=False)})[", shown)
 
     def within(self, opening: str, blocks: list[Json]) -> list[Json]:

@@ -1,0 +1,40 @@
+"""What pandoc's translation of formulas needs, before and after it, for typst to space them as TeX does."""
+
+import re
+
+EDGE = "\x01"  # stands at both ends of a formula in pandoc's output
+
+_STRING = r'"(?:\\.|[^"\\])*"'
+# pandoc writes the names that these symbols had before typst 0.13 and 0.14.
+_RENAMED = {"sect": "inter"} | {f"{sign}.circle": f"{sign}.o" for sign in ("times", "dot", "minus", "plus")}
+_MENDS = {
+    r'upright\(","\)': r'class("normal", \,)',
+    rf"(?:upright|bold|italic|mono|sans)\({_STRING}\)": "{}",
+    rf"(?:\w: |class\(){_STRING}": "{}",
+    _STRING: "op({})",
+    r"\\\||(?<!lr\()bar\.v\.double(?!\))": 'class("normal", {})',
+    r"\\.": "{}",
+    r"quad(?=  [-+])": 'quad class("normal", zws)',
+    r"stroke: black": "stroke: 0.5pt",
+} | {rf"\b{re.escape(old)}\b": new for old, new in _RENAMED.items()}
+_MENDED = re.compile("|".join(f"({pattern})" for pattern in _MENDS))
+_BIG_BRACKET = re.compile(r"#scale\(x: (\d+%), y: \d+%\)\[(\\.)\]")
+
+
+def prepared(formula: str) -> str:
+    """pandoc takes \\| for "is parallel to", and a decimal comma for punctuation."""
+    same = {r"\|": r"\Vert ", "{,}": r"\text{,}"}
+    return re.sub(r"\\.|\{,\}", lambda token: same.get(token[0], token[0]), formula)
+
+
+def mended(markup: str) -> str:
+    forms = list(_MENDS.values())
+    parts = markup.split(EDGE)
+    parts[1::2] = (
+        _MENDED.sub(
+            lambda found: forms[(found.lastindex or 1) - 1].format(found[0]),
+            _BIG_BRACKET.sub(r"stretch(\2, size: #\1)", formula),
+        )
+        for formula in parts[1::2]
+    )
+    return "".join(parts)

@@ -1,0 +1,75 @@
+import pytest
+
+import symreg
+
+LINE = "```symreg label=line show=result\nols-line\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("---\ntitle: A\nformat: 2\n---\n", 3, "reads only format 1"),
+        ("---\nlang: de\n---\n", 2, "en or ru"),
+        ("---\ntitle: A\n---\n\n```symreg\n# note\ny = a + (b x\n```", 7, ""),
+        ("- a\n\n  ```symreg\n  ols-line\n  find Var(\n  ```", 5, ""),
+        ("a\n\n```symreg\nols-line\n", 3, "no pair"),
+        ("```symreg shw=fit\ny ~ x\n```", 1, "not an option"),
+        ("```symreg show=table\ny ~ x\n```", 1, "show takes"),
+        ("```symreg show=fit\ny ~ x\n```", 1, "needs data"),
+        ("\n```symreg data=none.csv\ny ~ x\n```", 2, "Cannot read"),
+        ("```symreg\n```", 1, ""),
+        (LINE + LINE, 4, "already has"),
+        (LINE + "a\nb @lin", 5, "No block"),
+        (LINE + "@line.gamma", 4, "beta_2"),
+        ("a\n::: solution\nb", 2, "not closed"),
+        ("::: solution\n::: solution\n:::\n:::", 2, "has not been closed"),
+        ("::: soluton\na\n:::", 1, "soluton"),
+        ("a\n\n    ::: solution\n    b\n    :::", 3, "indented"),
+        ("a\n    ::: solution\n    b\n    :::", 2, "indented"),
+        ("a\n:::", 2, "closes no"),
+        ("| a |\n|---|\n| $|x|$ |", 3, "more cells"),
+        ("a\nb $\\input{notes}$", 2, r"\input"),
+        ("$$\na\n\\write18{b}\n$$", 3, r"\write"),
+        ("$^^5cinput$", 1, "^^"),
+        (r"$\begin{input}a\end{input}$", 1, "input"),
+        (r"$a}$", 1, "no pair"),
+        (r"$\left(a$", 1, "no pair"),
+        (r"$5% a$", 1, r"\%"),
+        ("![a](pokemon.csv)", 1, "must be"),
+        (">" * 60 + " a", 1, "too deeply"),
+    ],
+)
+def test_errors_name_the_file_and_line(build, text, line, cause):
+    with pytest.raises(symreg.SymregError) as error:
+        build(text)
+    assert f"lecture.md:{line}: " in str(error.value)
+    assert cause in error.value.message.render()
+
+
+def test_bom_and_crlf_change_nothing(written):
+    text = "---\nlang: ru\n---\n" + LINE + "См. @line.beta_2."
+    assert written("\ufeff" + text.replace("\n", "\r\n")) == written(text)
+
+
+def test_the_language_option_overrides_the_header(written):
+    text = "---\nlang: ru\n---\n::: solution\na\n:::"
+    assert "Решение" in written(text)
+    assert "Solution" in written(text, lang="en")
+
+
+def test_addresses_code_and_prices_are_not_markup(written):
+    assert written("a@b.org `@c` $5 and $6") == "a\\@b.org `@c` \\$5 and \\$6\n"
+
+
+def test_a_remote_picture_becomes_a_link(written):
+    assert written("![a](https://example.org/a.png)") == "[a](https://example.org/a.png)\n"
+
+
+def test_files_outside_the_folder_are_read_only_as_data(build, written, tmp_path):
+    for name in ("a.csv", "a.key"):
+        (tmp_path / name).write_text("x,y\n1,2\n2,4\n")
+    (tmp_path / "a.png").write_bytes(b"\x89PNG")
+    assert "= 2" in written("```symreg data=../a.csv show=result\ny ~ 0 + x\n```")
+    for text in ("```symreg data=../a.key\ny ~ x\n```", "![](../a.png)"):
+        with pytest.raises(symreg.SymregError, match="outside"):
+            build(text)
