@@ -37,9 +37,10 @@ class Data(Point):
         return len(self.rows)
 
     def value(self, name: Name, position: int | None = None) -> Value:
+        if name not in (self.sizes if position is None else self.columns):
+            key = "problems.needs_value" if position is None else "problems.needs_column"
+            raise SymregError(say(key, name=name))
         if position is None:
-            if name not in self.sizes:
-                raise SymregError(say("problems.needs_value", name=name))
             return fmpq(self.sizes[name])
         if not 1 <= position <= len(self.rows):
             raise SymregError(

@@ -58,6 +58,8 @@ class Properties(ABC):
         first = node.args[0]
         if node.function in ("bias", "MSE"):
             mean, estimand = self(call("E", first)), self.estimand(node)
+            if shape_of(mean, self.context) != shape_of(estimand, self.context):
+                raise SymregError(say("properties.estimand", formula=node), node.place)
             bias = self.tidy(sub(mean, estimand), node.args)
             if estimand in (rest := list(terms(mean))):
                 rest.remove(estimand)

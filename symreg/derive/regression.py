@@ -125,7 +125,9 @@ def on_data(problem: Regression, general: Solution, worked: Solution, data: Data
 def _on_data(node: Node, evaluate: DataEvaluator, context: Context) -> Node:
     if evaluate.data.determines(node) and not node.free:
         return numbers.written(numbers.exact(evaluate(node)), False)
-    return node if node.free else Tidier(Matrices(context)).factored(with_data(node, evaluate))
+    if node.free or any(context[name].column and name not in evaluate.data.columns for name in names(node)):
+        return node
+    return Tidier(Matrices(context)).factored(with_data(node, evaluate))
 
 
 def _eliminated(problem: Regression, results: Mapping[str, Result], sheet: Worksheet) -> dict[str, Result]:

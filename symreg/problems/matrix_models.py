@@ -37,7 +37,7 @@ from symreg.problems.roles import main_statement, without_name
 from symreg.problems.shaping import Shaping, transpose_sign, with_definite
 from symreg.problems.standard import Model, with_late_definitions, with_standard_names
 from symreg.problems.statements import Statement, listed
-from symreg.wording import SymregError, say
+from symreg.wording import Beyond, SymregError, say
 
 _DATA = set("xyzwt")
 _NO_INDEX: frozenset[str] = frozenset()
@@ -45,24 +45,22 @@ _NO_INDEX: frozenset[str] = frozenset()
 
 def is_matrix_problem(statements: Sequence[Statement]) -> bool:
     """Whether a shape is declared, or a capital stands before a parameter or under a norm or a transpose."""
-    if any(quantity.shape != SCALAR for quantity in declarations.declared(statements, _NO_INDEX).values()):
-        return True
-    for statement in statements:
-        if statement.kind in ("equation", "minimize"):
-            text = statement.place if statement.kind == "equation" else statement.left
-            tree = readings(text, Vocabulary(words="name"))[0][0]
-            parts = list(walk(tree))
-            if any(part.free or isinstance(part, Sum) for part in parts):
-                return False
-            has_capital = any(isinstance(part, Sym) and part.name.base.isupper() for part in parts)
-            vectorial = (
-                isinstance(p, Transpose | Matrix) or getattr(p, "function", "") == "norm" for p in parts
-            )
-            if statement.kind == "minimize" and has_capital and any(vectorial):
-                return True
-            if statement.kind == "equation" and any(map(_coefficient, terms(tree.children[-1]))):
-                return True
-    return False
+    is_declared = any(q.shape != SCALAR for q in declarations.declared(statements, _NO_INDEX).values())
+    for statement in of_kind(statements, "equation", "minimize"):
+        text = statement.place if statement.kind == "equation" else statement.left
+        tree = readings(text, Vocabulary(words="name"))[0][0]
+        parts = list(walk(tree))
+        if any(isinstance(part, Transpose) and part.free for part in parts):  # xᵢ'β
+            raise Beyond(say("problems.stack_rows"), text)
+        if any(part.free or isinstance(part, Sum) for part in parts):
+            return is_declared
+        has_capital = any(isinstance(part, Sym) and part.name.base.isupper() for part in parts)
+        vectorial = (isinstance(p, Transpose | Matrix) or getattr(p, "function", "") == "norm" for p in parts)
+        if statement.kind == "minimize" and has_capital and any(vectorial):
+            return True
+        if statement.kind == "equation" and any(map(_coefficient, terms(tree.children[-1]))):
+            return True
+    return is_declared
 
 
 def _coefficient(term: Node) -> Sym | None:
@@ -126,6 +124,8 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
         shaping.alike(ONE, penalty, vectors=False)
     true = main_statement(statements, "true")
     truth = shaping.read(true.right) if true else None
+    if truth is not None and model is not None and truth.children[:1] != model.children[:1]:
+        raise SymregError(say("problems.statement_here"), truth.place)
     constraints = [shaping.read(item) for s in of_kind(statements, "constraint") for item in listed(s.right)]
     for stated_too in filter(None, (truth, *constraints)):
         if not isinstance(stated_too, Relation) or stated_too.signs != ("=",):

@@ -1,5 +1,7 @@
 """A table's columns matched to a problem's observed symbols."""
 
+from contextlib import suppress
+
 from symreg.algebra.data import Data, DataEvaluator
 from symreg.algebra.normal import restricted
 from symreg.algebra.values import Singular, Undefined
@@ -40,6 +42,10 @@ def observations(problem: Regression, table: Table) -> Data:
                 raise SymregError(say("problems.not_dummy", column=headings[name], row=row))
             if "positive" in traits and value < 0:
                 raise SymregError(say("problems.not_positive", column=headings[name], row=row))
+    defined = {name for definition in scope.definitions.values() for name in names(definition.value)}
+    for name in defined.intersection(scope.context.named("observed")) - used:  # an instrument, say
+        with suppress(SymregError):  # it is missed only if a question needs it
+            columns[name] = complete.numbers(_heading(name, scope.index, table))
     return Data(scope.context, scope.size, columns, complete.rows)
 
 

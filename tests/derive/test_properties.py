@@ -6,6 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Matrix, diag, eye, ones, zeros
 
+import symreg
 from tests.derive.exact import (
     answer,
     derived,
@@ -288,3 +289,26 @@ def test_the_numeric_function_computes_every_result(problem, inputs, seed):
 def test_moments_have_their_textbook_form(problem, question, shown):
     *_, result = derived(f"{problem}; find {question}").solution.results.values()
     assert str(result.formula) == shown
+
+
+@pytest.mark.parametrize(
+    "problem", [r"ols-matrix; true z_i = a x_i + u_i; find E(RSS)", r"ols-matrix; find bias(RSS, \beta)"]
+)
+def test_scalars_and_vectors_are_not_mixed(problem):
+    assert refusal(problem)
+
+
+def test_an_instrument_is_read_from_the_table_if_it_is_there():
+    problem = rf"{LINE}; c := \sum (z_i - \bar z) y_i / \sum (z_i - \bar z) x_i; find c, Var(c)"
+    data = {"x": [1, 2, 4], "y": [3, 1, 7]}
+    assert symreg.derive(problem, data | {"z": [0, 0, 3]})["c"] == 2
+    assert "zᵢ" in str(symreg.derive(problem, data).solution.results["Var_c"].formula)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [r"y_i = x_i'b + u_i; b: k x 1", r"y_i = x_i^T b + u_i", r"minimize \sum (y_i - x_i'b)^2 over b"],
+)
+def test_a_model_for_one_row_of_vectors_is_not_taken_for_another(problem):
+    with pytest.raises(symreg.SymregError, match="all observations at once"):
+        symreg.derive(problem)
