@@ -45,6 +45,7 @@ def admitted(written: str, fault: Fault) -> str:
     """The formula in the LaTeX that every format knows. Its groups close, so nothing in it can get out."""
     parts: list[str] = []
     opened: list[tuple[str, bool]] = []  # with whether words, not mathematics, are inside
+    layout: set[str] = set()  # signs of an alignment that has no environment
     for found in _TOKEN.finditer(_UNSEEN.sub("", written)):
         token = _SHORTHANDS.get(found[0], found[0])
         in_words = bool(opened) and opened[-1][1]
@@ -57,6 +58,12 @@ def admitted(written: str, fault: Fault) -> str:
             pass
         elif token == "^^" or (token[0] == "\\" and token[1:] not in COMMANDS and token[1:] not in _SIGNS):
             raise fault(say("lectures.command", name=token), token)
+        elif token == "$" and in_words:
+            opened.append((token, False))
+        elif token == "$" and opened and opened[-1][0] == token:
+            opened.pop()
+        elif token in ("&", "\\\\") and not opened:
+            layout.add(token)
         elif token in ("%", "#", "$") or (token == "&" and not any("begin" in o for o, _ in opened)):
             raise fault(say("lectures.special", sign=token), token)
         elif re.match("[А-яЁё]", token) and not in_words:
@@ -71,5 +78,8 @@ def admitted(written: str, fault: Fault) -> str:
         parts.append(token if token.isprintable() or token == "\n" else token[:-1] + " ")
     if opened:
         raise fault(say("lectures.unpaired", sign=opened[-1][0]), opened[-1][0])
+    if layout:
+        name = "aligned" if "&" in layout else "gathered"
+        parts = [f"\\begin{{{name}}}\n", *parts, f"\n\\end{{{name}}}"]
     lines = filter(None, map(str.strip, "".join(parts).split("\n")))
     return re.sub(r"(?<!\\)((?:\\\\)*\\)$", r"\1,", "\n".join(lines), flags=re.M) or "{}"

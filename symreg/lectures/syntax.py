@@ -13,6 +13,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 LABEL = r"[^\W\d_](?:[\w-]*\w)?"
 _CITATION = re.compile(rf"(?<![\w/])@({LABEL}(?:\.\w+)?)")
+# In CommonMark \[1\] is a number in brackets, so a display needs some sign of mathematics.
+_BRACKETED = re.compile(r"\\\(((?:[^\\]|\\[^()])+)\\\)|\\\[((?:[^\\]|\\\\|\\[^\[\]\\])+)\\\]")
+_MATHEMATICAL = re.compile(r"[=^_+\\\n]")
 _ENDS_A_PARAGRAPH: RuleOptionsType = {"alt": ["paragraph", "reference", "blockquote", "list"]}
 _dollars = math_block_dollar(allow_labels=False)
 
@@ -30,6 +33,7 @@ def parser() -> MarkdownIt:
     markdown.inline.ruler.before(
         "escape", "math", lambda s, silent: (double if s.src.startswith("$$", s.pos) else inline)(s, silent)
     )
+    markdown.inline.ruler.before("escape", "bracketed", _bracketed)
     markdown.inline.ruler.push("citation", _citation)
     return markdown
 
@@ -62,6 +66,16 @@ def _display(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         del state.tokens[count:]
         state.line = current
     return found
+
+
+def _bracketed(state: StateInline, silent: bool) -> bool:
+    found = _BRACKETED.match(state.src, state.pos, state.posMax)
+    if not found or (found[2] and not _MATHEMATICAL.search(found[2])):
+        return False
+    if not silent:
+        state.push("math_inline" if found[1] else "math_inline_double", "", 0).content = found[1] or found[2]
+    state.pos = found.end()
+    return True
 
 
 def _citation(state: StateInline, silent: bool) -> bool:

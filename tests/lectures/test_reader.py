@@ -61,6 +61,19 @@ def test_addresses_code_and_prices_are_not_markup(written):
     assert written("a@b.org `@c` $5 and $6") == "a\\@b.org `@c` \\$5 and \\$6\n"
 
 
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"\(x^2\) \[1\]", r"$x^2$ \[1\]"),
+        (r"\[y = 1\]", "$$\ny = 1\n$$"),
+        (r"$$a \\ b$$", "$$\n\\begin{gathered}\na \\\\ b\n\\end{gathered}\n$$"),
+        (r"$$\text{если $x_ш$}$$", "$$\n\\text{если $x_\\text{ш}$}\n$$"),
+    ],
+)
+def test_habits_of_latex_authors(written, typed, shown):
+    assert written(typed) == shown + "\n"
+
+
 def test_a_remote_picture_becomes_a_link(written):
     assert written("![a](https://example.org/a.png)") == "[a](https://example.org/a.png)\n"
 
