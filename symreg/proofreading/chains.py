@@ -11,7 +11,7 @@ _LAYOUT = re.compile(
     r"\\(?:begin|end)\{(?:align(?:ed)?(?:at)?|gather(?:ed)?|split|equation|multlined?|eqnarray)\*?\}(?:\{\d\})?"
     r"|\\(?:label|tag|[hv]space|[hv]?phantom)\*?\{(?:[^{}]|\{[^{}]*\})*\}|\(\\#[\w:-]+\)|\{\}(?![_^])"
     r"|\\(?:nonumber|notag|displaystyle|ensuremath|xspace|qedhere|allowbreak|pause)\b|(?<!\\)\\!"
-    r"|(?:^|(?<=\\\\))[\s&]*(?:\d|[a-zа-я])\)"
+    r"|(?:^|(?<=\\\\)|(?<=quad))[\s&]*(?:\d|[a-zа-я])\)"
 )
 _SYSTEM = re.compile(
     r"(?:^|(?<=arrow)|(?<=\\iff)|(?<=\\implies))(?:\s|\\q?quad)*"

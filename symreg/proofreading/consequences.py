@@ -101,7 +101,9 @@ def step_verdict(link: Link, premises: Sequence[Node], reading: Reading) -> Verd
                 failure = Verdict("incorrect", wrong, "rule")
     if failure is None or link.cues.denied or link.is_rough:
         return skipped("step")
-    return skipped(reading.doubt) if reading.doubt in ("functions", "random") else failure
+    has_unknown = any(not index for _, index in ours - size)  # else it is about residuals or weights
+    is_sure = reading.doubt in ("", "matrices") or (reading.doubt == "special" and has_unknown)
+    return failure if is_sure else skipped(reading.doubt)
 
 
 def _compared(left: Node, right: Node, context: Context, wrong: Message) -> Verdict:

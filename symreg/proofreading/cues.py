@@ -4,15 +4,20 @@ import re
 from typing import NamedTuple
 
 _DENIED = re.compile(
-    r"\b(?:wrong|false|incorrect|mistak|erroneous|tempting|not (?:true|hold|the case|valid|equal|write)|never"
-    r"|is it true|whether|contradict|absurd|naive|cannot|fails?\b|неверн|неправильн|ошибочн|верно ли|нельзя"
-    r"|противореч|не (?:верно|выполн|следует|равн)|правда ли|(?:типичн|част|распростран)\w+ ошибк|найдите ошибк)",
+    r"\b(?:wrong|false|incorrect|mistak|erroneous|tempting|not (?:true|hold|the case|valid|equal|write)"
+    r"|never"
+    r"|is it true|whether|contradict|absurd|naive|cannot|fails?\b"
+    r"|неверн|неправильн|ошибочн|верно ли|нельзя"
+    r"|противореч|не (?:верно|выполн|следует|равн)|правда ли"
+    r"|(?:типичн|част|распростран)\w+ ошибк|найдите ошибк)",
     re.IGNORECASE,
 )
 _EQUATION = re.compile(
-    r"\b(?:solv|equat(?:e|ing)|equations?\b|roots?\b|condition\b|conditions\b|constraint|restriction|requir"
+    r"\b(?:solv|equat(?:e|ing)|equations?\b|roots?\b|condition\b|conditions\b"
+    r"|constraint|restriction|requir"
     r"|such that|subject to|satisf|set(?:ting)?\b|hypothes|fixed point|for which|only (?:if|when|for)|iff\b"
-    r"|реши[тмв]|реша[яе]|уравнени|приравн|услови[еяю]|ограничени|гипотез|корн[иея]|удовлетвор|при как|только)",
+    r"|реши[тмв]|реша[яе]|уравнени|приравн|услови[еяю]|ограничени|гипотез|корн[иея]"
+    r"|удовлетвор|при как|только)",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
@@ -26,6 +31,13 @@ _HENCE = re.compile(
     r"|значит|то есть|т\.\s?е\.|поэтому)(?:[\s,:]|that|we|get|have|obtain|получаем|следует|что|находим)*",
     re.IGNORECASE,
 )
+_QUIZ = re.compile(
+    r"true or false|which (?:\w+ ){0,5}(?:true|hold|correct|valid|false|wrong)|prove or disprove"
+    r"|(?:find|spot) the (?:error|mistake)|как(?:ие|ое) (?:\w+ ){0,5}(?:справедлив|верн|выполн|неверн)"
+    r"|counter-?example|контр-?пример|верн[оыа] ли|опроверг|найдите ошибк",
+    re.IGNORECASE,
+)
+_LIST_END = re.compile(r"\\end\{(?:enumerate|itemize|problem|exercise)|\n\s*\n[^\W\d_]{2}")
 _SECTION = re.compile(r"\\(?:sub)*section\b|^#{1,6} ", re.MULTILINE)
 _EXERCISE = re.compile(
     r"\\chapter\b|\\begin\{(?:problem|exercise|example|question|task)|\\problem\b"
@@ -52,6 +64,12 @@ def cues_in(sentence: str, after: str) -> Cues:
     rest = re.split(r"[.!?](?:\s|$)|\n\s*\n|^\s*\n\s*(?=[A-ZА-Я\\])", after)[0][:80]
     near = f"{sentence} {rest}"
     return Cues(bool(_DENIED.search(near)), bool(_EQUATION.search(near)), bool(_SUPPOSED.search(near)))
+
+
+def is_quiz(prose: str, was_quiz: bool) -> bool:
+    """Whether the formula after the prose is in a list that asks which statements are true."""
+    ends = [match.start() for kind in (_LIST_END, _SECTION, _EXERCISE) for match in kind.finditer(prose)]
+    return bool(_QUIZ.search(prose, max(ends, default=0))) or (was_quiz and not ends)
 
 
 def says_hence(prose: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from symreg.algebra.context import Context
+from symreg.algebra.context import Context, Quantity
 from symreg.algebra.equality import Different, Equal, compare, holds
 from symreg.algebra.normal import restricted
 from symreg.marking.verdict import Verdict, from_outcome
@@ -28,7 +28,7 @@ from symreg.notation.tree import (
 from symreg.proofreading.arithmetic import is_rounding
 from symreg.proofreading.cues import Cues
 from symreg.proofreading.reading import Reading, symbols
-from symreg.proofreading.slips import is_slip
+from symreg.proofreading.slips import is_slip, lost_factor
 from symreg.wording import say
 
 _SIZES = set(map(Name, "NTm"))
@@ -68,6 +68,13 @@ def link_verdict(link: Link, reading: Reading) -> Verdict:
         return verdict
     if outcome.left is None or outcome.right is None:
         return skipped("domain")
+    typed = [part for side in (link.left, link.right) for part in walk(side)]
+    if any(isinstance(part, Derivative) for part in typed) and 0 in (outcome.left, outcome.right):
+        return skipped("condition")
+    if any(
+        isinstance(p, Pow) and isinstance(p.base, Call) and p.base.function in ("ln", "log") for p in typed
+    ):
+        return skipped("notation")  # ln(x)^a is also written for ln(xᵃ)
     has_symbols = bool(names(left) or names(right))
     decimals = any(isinstance(p, Num) and not p.digits.isdigit() for s in (left, right) for p in walk(s))
     if (decimals or not has_symbols) and is_rounding(outcome, left, right, link.is_rough):
@@ -101,7 +108,7 @@ def _excuse(link: Link, reading: Reading, context: Context) -> str:
     has_sums = any(isinstance(part, Sum) for part in parts)
     size = {(reading.scope.size, "")} if has_sums else set()
     ours, theirs = symbols(left) - size, symbols(right) - size
-    if has_sums and any(holds(*pair, context) for pair in _other_sizes(left, right, reading.scope.size)):
+    if has_sums and any(holds(a, b, context) for a, b in _other_sizes(left, right, reading.scope.size)):
         return "size"
     is_gradient = isinstance(link.left, Derivative) and bool(theirs) and not reading.doubt
     if ours != theirs and not (is_gradient and theirs <= ours | _variables(link.left)):
@@ -111,6 +118,7 @@ def _excuse(link: Link, reading: Reading, context: Context) -> str:
         if not all(_cancels(side, name, context) for side, name in extra):
             is_rich = has_sums or bool(ours and theirs)
             mends = is_rich and not link.cues.equation and is_slip(left, right, context, signs_only=True)
+            mends = mends or (len(extra) == 1 and _lost(link, reading, *extra[0]))
             return "" if mends else "symbols" if ours and theirs else "condition"
     if _calls(link, "abs", "sign") and not has_sums:
         return "domain"
@@ -122,6 +130,14 @@ def _excuse(link: Link, reading: Reading, context: Context) -> str:
     if doubt and min(left.size, right.size) < 3 and not has_sums and not link.in_chain:
         return doubt  # A' = −A
     return doubt if doubt and not is_slip(left, right, context) else ""
+
+
+def _lost(link: Link, reading: Reading, full: Node, name: Name) -> bool:
+    left, right = reading.sides[:2]
+    context = natural(reading)
+    if any(link.cues) or reading.doubt or context[name] not in (Quantity(), Quantity().having("positive")):
+        return False
+    return lost_factor(full, right if full is left else left, Sym(name), context)
 
 
 def _variables(node: Node) -> set[tuple[Name, str]]:
@@ -136,8 +152,11 @@ def _is_worked(*sides: Node) -> bool:
 
 def _cancels(side: Node, name: Name, context: Context) -> bool:
     def moved(part: Node) -> Node | None:
-        is_it = isinstance(part, Sym) and part.name == name
-        return (Add((part, ONE)) if context[name].role == "size" else Mul((TWO, part))) if is_it else None
+        if not isinstance(part, Sym) or part.name != name:
+            return None
+        if context[name].role == "size":
+            return Add((part, ONE))
+        return Add((part, Pow(part, TWO) if context[name].shape == (1, 1) else part))
 
     return holds(side, rewrite(side, moved), context)
 

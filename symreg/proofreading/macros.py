@@ -54,7 +54,7 @@ def argument(text: str, at: int) -> tuple[str, int]:
 
 class Macros:
     def __init__(self) -> None:
-        self.known: dict[str, Macro] = {}
+        self.known = {r"\ell": Macro("l"), r"\ensuremath": Macro("#1", 1)}
         self.produced = 0
 
     def expanded(self, text: str, file: str, line: int, depth: int = 0) -> str:

@@ -1,16 +1,14 @@
 """Reading a document from top to bottom, as a proofreader does."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from symreg.marking.verdict import Verdict
-from symreg.notation.build import equation
-from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.tree import Listing, Node, Relation, names
 from symreg.notation.vocabulary import Vocabulary
@@ -20,21 +18,19 @@ from symreg.problems.sources import problem_text
 from symreg.problems.statements import statements
 from symreg.proofreading import cues
 from symreg.proofreading.chains import Chain, Side, chains_of, unbalanced
-from symreg.proofreading.consequences import follows, step_verdict
 from symreg.proofreading.formulas import Formula, formulas_in
-from symreg.proofreading.judging import Link, link_verdict, skipped, weakened
+from symreg.proofreading.judging import Link, skipped
 from symreg.proofreading.macros import at_line
 from symreg.proofreading.memory import Memory, letters
-from symreg.proofreading.reading import needed, read
 from symreg.proofreading.report import Proofreading, Remark
 from symreg.proofreading.setting import Setting, problem_verdict, setting_of
 from symreg.proofreading.source import Stretch, stretches
+from symreg.proofreading.weighing import MAX_PREMISES, Equation, consequence_verdict, identity_verdict, tried
 from symreg.wording import Beyond, Place, SymregError, say
 
-MAX_PREMISES = 3
-
 _INDICES = frozenset("ijt")
-_ODD = re.compile(r"\^\s*\{\s*\(|\\(?:pm|mp)\b")
+# x^{(1)}, ±, a sign that opens an underbrace, a decimal split by braces
+_ODD = re.compile(r"\^\s*\{\s*\(|\\(?:pm|mp)\b|\S\s*\\(?:under|over)brace\s*\{\s*[-+]|\d\}+\{+[.,]\d")
 _MODEL = re.compile(r"\+\s*(?:\\(?:var)?epsilon|[εue])\s*(?:_\{?[a-z]\}?)?\s*$")
 
 
@@ -43,15 +39,6 @@ def proofread_file(path: Path, given: str | Path, lang: str) -> Proofreading:
     for stretch in stretches(path):
         reader.stretch(stretch)
     return Proofreading(tuple(reader.findings), reader.checked, tuple(reader.skips), lang)
-
-
-def _tried(judge: Callable[[], Verdict]) -> Verdict:
-    try:
-        return judge()
-    except SymregError as error:
-        return Verdict("undecided", error.message)
-    except (ArithmeticError, RecursionError):
-        return Verdict("undecided", say("verdicts.too_big"))
 
 
 class _Reader:
@@ -63,9 +50,10 @@ class _Reader:
         self.checked = 0
         self.file = self.sentence = ""
         self.last: Side | None = None
-        self.system: list[tuple[Node, Node] | None] = []  # the equations just stated; None if unreadable
-        self.premises: list[tuple[Node, Node] | None] = []
-        self.is_other_model = False
+        self.system: list[Equation | None] = []  # the equations just stated; None if unreadable
+        self.premises: list[Equation | None] = []
+        self.is_other_model = self.is_quiz = False
+        self.is_assumed = False  # whether the last chain was an equation that could not be confirmed
 
     def stretch(self, stretch: Stretch) -> None:
         self.file = stretch.file
@@ -110,8 +98,12 @@ class _Reader:
         self.sentence = (
             "" if is_closed else f"{self.sentence} {formula.text if 'H_' in formula.text else '∎'}"
         )
+        self.is_quiz = cues.is_quiz(formula.before, self.is_quiz)
+        said = said._replace(denied=said.denied or self.is_quiz)
         is_broken = self.brackets(formula, neighbours)
         is_adjacent = not formula.before.strip(" \t\n,%")
+        if is_adjacent and self.is_assumed and self.system:  # a run of displays may transform one condition
+            said = said._replace(supposed=True)
         chains[0].arrow |= cues.says_hence(formula.before)
         if not (chains[0].arrow or is_adjacent or formula.before.strip(" \n,") in ("and", "и")):
             self.system, self.premises = [], []
@@ -133,6 +125,8 @@ class _Reader:
         """A bracket may also close in the prose, or in the next formula."""
         if not (found := unbalanced(formula.text)):
             return False
+        if re.search(r"^\s*\+|[-+]\s*$", formula.text):  # a piece of a longer formula
+            return True
         sign, offset = found
         around = [
             *(one.text + other.text for one, other in pairwise(neighbours)),
@@ -167,25 +161,23 @@ class _Reader:
             raise Beyond(say("proofread.skip_notation"))
         return tree
 
-    def head(self, side: Side) -> Head | None:
+    def head(self, side: Side, value: Side) -> Head | None:
         """The name that a side is, if it is only a name. The square x² is a formula, but σ² a name."""
         with suppress(SymregError):
             head = declarations.head(Place(side.text, 0, len(side.text)), _INDICES)
             is_square = head.squared and head.name.base not in "σsR"
             is_product = head.name.is_word and len(head.name.base) == 2 and head.name.base not in ("SS", "SE")
-            is_moment = head.arguments and head.name.base in ("E", "D", "M", "P", "Var", "Cov")
-            is_mean = "bar" in head.name.accents and "sum" in self.following
+            is_moment = head.arguments and re.fullmatch(r"[EDMP]|.+[a-z]", head.name.base)
+            is_mean = "bar" in head.name.accents and "sum" in value.text
             return None if is_square or is_product or is_moment or is_mean else head
         return None
 
-    following = ""
-
     def chain(self, chain: Chain, said: cues.Cues) -> None:
         self.memory.clock += 1
-        sides, self.following = chain.sides, chain.sides[1].text
-        head = self.head(sides[0]) if sides[1].sign in ("=", ":=", "≈") else None
+        sides = chain.sides
+        head = self.head(*sides[:2]) if sides[1].sign in ("=", ":=", "≈") else None
         self.follow_model(sides)
-        count, stated = len(self.findings), None
+        count, skips, stated = len(self.findings), len(self.skips), None
         for at, (left, right) in enumerate(pairwise(sides)):
             if right.sign not in ("=", "≈", ":="):
                 continue
@@ -194,16 +186,25 @@ class _Reader:
                 trees = self.tree(left.text), self.tree(right.text)
             is_naming = right.sign == ":=" or (head is not None and not at)
             judge = partial(self.link, left, right, said, len(sides) > 2, is_naming)
-            verdict = _tried(judge)
+            verdict = tried(judge)
             if verdict.status == "undecided" and trees and right.sign == "=":
-                if self.premises and len(sides) == 2:
-                    verdict = _tried(partial(self.step, Link(*trees, said)))
+                if self.premises and not at:
+                    verdict = tried(
+                        partial(
+                            consequence_verdict,
+                            Link(*trees, said),
+                            self.premises,
+                            self.setting.scope,
+                            self.memory,
+                        )
+                    )
                 if not is_naming or "bar" in sides[0].text:
                     self.memory.facts.append(trees)
             if verdict.status != "correct" or self.premises or len(sides) == 2:
                 stated = trees
             self.note(right.line, f"{left.text} {right.sign} {right.text}", verdict)
         self.system = [*self.system[-MAX_PREMISES:], stated]
+        self.is_assumed = not head and len(sides) == 2 and len(self.skips) > skips
         if head:
             self.define(head, sides, said, is_wrong=len(self.findings) > count)
 
@@ -239,54 +240,13 @@ class _Reader:
             return Link(*trees, said, in_chain, right.sign == "≈")
 
         if (task := self.setting.task) and not self.is_other_model and right.sign != ":=":
-            verdict = _tried(
+            verdict = tried(
                 lambda: problem_verdict(link_in(task.scope.vocabulary), task, self.memory.trusted)
             )
             if verdict.status != "undecided":
                 return verdict
         if is_naming:
-            head = self.head(left)
+            head = self.head(left, right)
             if not (head and head.name in self.setting.scope.definitions and right.sign == "="):
                 return skipped("definition")
-        return self.identity(link_in(None))
-
-    def identity(self, link: Link) -> Verdict:
-        """As it stands; then with the definitions; and an error must survive each thing that was assumed."""
-        trees, base, memory = (link.left, link.right), self.setting.scope, self.memory
-        facts = list(islice(memory.bearing_on(*trees), MAX_PREMISES))
-        used = needed(trees, memory.defined)
-        verdict = _tried(lambda: link_verdict(link, read(trees, base, {})))
-        if verdict.status != "correct" and used:
-            full = _tried(lambda: link_verdict(link, read(trees, base, used)))
-            is_trusted = used.keys() <= memory.trusted.keys()
-            if full.status == "correct" or (
-                is_trusted and full.status == "incorrect" and not verdict.witness
-            ) or (verdict.status == "incorrect" and full.reason.key == "proofread.skip_matrices"):
-                verdict = full
-        if verdict.status == "incorrect" and facts:
-            for chosen in (*([fact] for fact in facts), *([facts] if facts[1:] else [])):
-                with suppress(SymregError, ArithmeticError):
-                    if follows(read([*trees, *(side for fact in chosen for side in fact)], base, {})):
-                        return skipped("assumed")
-            if any(len(letters(*fact)) == 1 and fact[1].size == 1 for fact in facts):
-                return link_verdict(weakened(link), read(trees, base, {}))
-        return verdict
-
-    def step(self, link: Link) -> Verdict:
-        premises = [pair for pair in self.premises if pair]
-        if len(premises) < len(self.premises) or len(premises) > MAX_PREMISES:
-            return skipped("step")
-        trees = [link.left, link.right, *(side for pair in premises for side in pair)]
-        shown, base = [equation(*pair) for pair in premises], self.setting.scope
-        verdict = step_verdict(link, shown, read(trees, base, {}))
-        if verdict.status != "incorrect":
-            return verdict
-        solved: set[Name] = {name for tree in trees[::2] if tree.size == 1 for name in names(tree)}
-        defined = {name: value for name, value in self.memory.defined.items() if name not in solved}
-        others = [
-            fact for fact in self.memory.bearing_on(*trees) if fact not in (*premises, tuple(trees[:2]))
-        ]
-        for fact in ((), *others[:MAX_PREMISES]):
-            if follows(read([*trees, *fact], base, defined)) and (not fact or len(letters(*trees)) > 1):
-                return skipped("assumed")
-        return verdict
+        return identity_verdict(link_in(None), self.setting.scope, self.memory)

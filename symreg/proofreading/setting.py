@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from symreg.algebra.inference import ShapeError
 from symreg.marking.task import Task
-from symreg.marking.verdict import Verdict
+from symreg.marking.verdict import Verdict, refused
 from symreg.marking.working import holds
 from symreg.notation.build import ZERO, equation
 from symreg.notation.tree import Call, Derivative, Node, Num, Sym, names, substitute, walk
@@ -24,7 +25,7 @@ _SMALL = set("01234")  # other numbers in a general formula come from data
 
 @dataclass(frozen=True)
 class Setting:
-    """`scope` is open, and knows only declarations and definitions; `task` is the problem, if one is stated."""
+    """`scope` is open, with declarations and definitions only; `task` is the problem, if one is stated."""
 
     stated: tuple[Statement, ...]
     scope: Scope
@@ -48,7 +49,13 @@ def problem_verdict(link: Link, task: Task, defined: Defined) -> Verdict:
     """The sides must be read in the problem's own vocabulary."""
     tree = equation(link.left, link.right)
     own = needed([tree], {name: value for name, value in defined.items() if not task.scope.knows(name)})
-    verdict = holds(task, tree, declarations.with_definitions(task.scope, own))
+    scope = declarations.with_definitions(task.scope, own)
+    try:
+        verdict = holds(task, tree, scope)
+    except ShapeError as error:
+        if own or not isinstance(link.left, Sym):  # the document may use a letter in a sense of its own
+            raise
+        return refused(error) if _is_about(task, link) and not link.cues.denied else skipped("condition")
     if verdict.status != "incorrect":
         return verdict
     if link.cues.denied or link.is_rough:

@@ -6,7 +6,7 @@ from itertools import islice
 from symreg.algebra.context import Context
 from symreg.algebra.equality import Reference, holds
 from symreg.notation.build import ONE, TWO, integer, neg, number
-from symreg.notation.tree import Add, Alias, Div, Mul, Node, Num, Pow, Sum, Sym
+from symreg.notation.tree import Add, Alias, Div, Mul, Node, Num, Pow, Sum, Sym, rewrite, walk
 from symreg.wording import SymregError
 
 MAX_TRIES = 300
@@ -22,6 +22,16 @@ def is_slip(left: Node, right: Node, context: Context, signs_only: bool = False)
             except (ArithmeticError, SymregError):
                 continue
     return False
+
+
+def lost_factor(full: Node, short: Node, factor: Node, context: Context) -> bool:
+    """Whether one term of several in `short` lacks the factor."""
+    found = [term for part in walk(short) if isinstance(part, Add) for term in part.terms]
+    return any(holds(replaced(short, term, Mul((factor, term))), full, context) for term in found[:MAX_TRIES])
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return rewrite(node, lambda part: new if part is old else None)
 
 
 def _mended(node: Node, signs_only: bool, is_term: bool) -> Iterator[Node]:

@@ -33,8 +33,28 @@ WRONG = [
     "% symreg: ols-line\n" r"$\sum (y_i - \hat\beta_1 + \hat\beta_2 x_i) = 0$",
     "% symreg: kalman-update\n" r"$K = P^x H^T (H P^x H^T - P^v)^{-1}$",
     r"\newcommand{\sq}[1]{\left(#1\right)^2} $\sq{a - b} = a^2 - 2ab - b^2$",
+    r"$\sum x_i (y_i - b x_i) = \sum x_i y_i - \sum x_i^2$",
+    r"$\sum x_i (y_i - b x_i) = 0 \Rightarrow b = \frac{\sum x_i y_i}{\sum y_i^2} = c$",
+    r"The normal equations $X'X\hat\beta = X'y \implies \hat\beta = (X'X) X'y$",
+    r"Раскроем скобки: $$\boxed{\sum (y_i - b x_i)^2 = \sum y_i^2 - b \sum x_i y_i + b^2 \sum x_i^2}$$",
+    "<!-- symreg: ols-matrix -->\n" r"$\hat\beta = (XX')^{-1} X'y$",
+    "<!-- symreg: ols-origin -->\n"
+    r"$\frac{\partial Q}{\partial \hat\beta} = 2 \sum x_i (y_i - \hat\beta x_i)$",
+    "<!-- symreg: ols-origin -->\n" r"$E(\hat\beta) = 2\beta$",
+    "<!-- symreg: A: n x k; B: k x m -->\n$(AB)' = A'B'$",
 ]
 RIGHT = [
+    r"$$[a^2 +$$ $$+ b^2 +$$ $$+ c^2]$$",
+    r"Prove or give a counterexample: $(a + b)^2 = a^2 + b^2$",
+    "Which of these are true?\n\n1. $(a + b)^2 = a^2 + b^2$\n2. $\\sum a_i^2 = (\\sum a_i)^2$",
+    r"$$|r| = 1$$ $$(\sum x_i y_i)^2 = \sum x_i^2 \sum y_i^2$$",
+    r"$\frac{(\sum x_i y_i)^2}{\sum x_i^2 \sum y_i^2} = 1$",
+    r"$\ln (a/b)^{-n} = -n \ln (a/b)$, $500/7 = 71$",
+    r"$a \underbrace{+ b - b}_{0} + c = a + c + b - b$",
+    r"$\sum e_i x_i = 0 \Rightarrow \sum e_i (x_i - \bar x) = 0$",
+    r"$\operatorname{plim}(b) = c$, "
+    r"$\operatorname{plim}(u + v) = \operatorname{plim}(u) + \operatorname{plim}(v)$",
+    r"$g(a) = a - 1$, $\frac{\partial g}{\partial b} = 1$, $p(x) = 2x$, $p(x|y) + 1 = 1 + p(x|y)$",
     r"$y_i = \beta_1 + \beta_2 x_i + \varepsilon_i$, $\sum x_i e_i = 0$, $X'X\hat\beta = X'y$",
     r"$n a + b \sum x_i = \sum y_i$",
     r"$x^2 = 2x$, $2(x + 1) = x + 5$",

@@ -1,0 +1,81 @@
+"""A link or a step weighed against what the document has said before."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from symreg.algebra.inference import ShapeError
+from symreg.marking.verdict import Verdict, refused
+from symreg.notation.build import equation
+from symreg.notation.names import Name
+from symreg.notation.tree import Node, names
+from symreg.problems.scope import Scope
+from symreg.proofreading.consequences import follows, step_verdict
+from symreg.proofreading.judging import Link, link_verdict, skipped, weakened
+from symreg.proofreading.memory import Memory, letters
+from symreg.proofreading.reading import needed, read
+from symreg.wording import SymregError, say
+
+MAX_PREMISES = 3
+
+Equation = tuple[Node, Node]
+
+
+def tried(judge: Callable[[], Verdict]) -> Verdict:
+    try:
+        return judge()
+    except SymregError as error:
+        return Verdict("undecided", error.message)
+    except (ArithmeticError, RecursionError):
+        return Verdict("undecided", say("verdicts.too_big"))
+
+
+def identity_verdict(link: Link, base: Scope, memory: Memory) -> Verdict:
+    """As it stands; then with the definitions; and an error must survive each thing that was assumed."""
+    trees = link.left, link.right
+    facts = list(islice(memory.bearing_on(*trees), MAX_PREMISES))
+    used = needed(trees, memory.defined)
+    is_declared = all(base.knows(name) and name not in used for tree in trees for name in names(tree))
+    if is_declared and base.context.has_matrices and not link.cues.denied:
+        try:
+            read(trees, base, {})
+        except ShapeError as error:
+            return refused(error)
+    verdict = tried(lambda: link_verdict(link, read(trees, base, {})))
+    if verdict.status != "correct" and used:
+        full = tried(lambda: link_verdict(link, read(trees, base, used)))
+        is_trusted = used.keys() <= memory.trusted.keys()
+        if (
+            full.status == "correct"
+            or (is_trusted and full.status == "incorrect" and not verdict.witness)
+            or (verdict.status == "incorrect" and full.reason.key == "proofread.skip_matrices")
+        ):
+            verdict = full
+    if verdict.status == "incorrect" and facts:
+        for chosen in (*([fact] for fact in facts), *([facts] if facts[1:] else [])):
+            with suppress(SymregError, ArithmeticError):
+                if follows(read([*trees, *(side for fact in chosen for side in fact)], base, {})):
+                    return skipped("assumed")
+        if any(len(letters(*fact)) == 1 and fact[1].size == 1 for fact in facts):
+            return link_verdict(weakened(link), read(trees, base, {}))
+    return verdict
+
+
+def consequence_verdict(
+    link: Link, stated: Sequence[Equation | None], base: Scope, memory: Memory
+) -> Verdict:
+    premises = [pair for pair in stated if pair]
+    if len(premises) < len(stated) or len(premises) > MAX_PREMISES:
+        return skipped("step")
+    trees = [link.left, link.right, *(side for pair in premises for side in pair)]
+    shown = [equation(*pair) for pair in premises]
+    verdict = step_verdict(link, shown, read(trees, base, {}))
+    if verdict.status != "incorrect":
+        return verdict
+    solved: set[Name] = {name for tree in trees[::2] if tree.size == 1 for name in names(tree)}
+    defined = {name: value for name, value in memory.defined.items() if name not in solved}
+    others = [fact for fact in memory.bearing_on(*trees) if fact not in (*premises, tuple(trees[:2]))]
+    for fact in ((), *others[:MAX_PREMISES]):
+        if follows(read([*trees, *fact], base, defined)) and (not fact or len(letters(*trees)) > 1):
+            return skipped("assumed")
+    return verdict
