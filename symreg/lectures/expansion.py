@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from symreg.derive.engine import solve
@@ -100,7 +101,13 @@ class Expansion:
         """Solutions count apart, so that the students' sheet has the lecturer's numbers and no gaps."""
         series = say("lectures.solution_series").render(self.lecture.lang) if in_solution else ""
         self._counts[series] += 1
-        return f"{series}{self._counts[series]}"
+        number = f"{series}{self._counts[series]}"
+        return self._number(in_solution) if number in self._tags else number
+
+    @cached_property
+    def _tags(self) -> set[str]:
+        """The numbers that the author gave to formulas."""
+        return {part.detail for part in self.lecture.walk() if part.kind == "display"}
 
     def _located(self, error: SymregError, block: Element) -> SymregError:
         """A built-in's text replaces its name, so a place in the block is counted from the block's end."""

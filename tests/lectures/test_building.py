@@ -88,3 +88,10 @@ def test_help_is_worded(run):
 def test_other_commands_do_not_import_the_lectures():
     code = "import sys, symreg.cli; assert not {'markdown_it', 'symreg.lectures'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_results_skip_the_numbers_that_the_author_took(tmp_path):
+    source = tmp_path / "a.md"
+    source.write_text("```symreg label=a\nols-origin\n```\n\n$$x \\tag{1}$$\n\nSee @a.\n", encoding="utf-8")
+    [built] = symreg.build(source, tmp_path / "out", "markdown")
+    assert "See (2)." in built.read_text(encoding="utf-8")
