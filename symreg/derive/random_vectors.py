@@ -84,10 +84,7 @@ class _Answers:
         else:
             law = self.law(replace(question, observed=()))
             law = self.at_observed(question, law) if question.observed else law
-            suffix = self.suffix(law.results)
-            self.results |= {key + suffix: result for key, result in law.results.items()}
-            if law.plan:
-                self.plans.append(replace(law.plan, keys=(f"gain{suffix}", f"mean{suffix}", f"cov{suffix}")))
+            self.record(law)
             if question.density:
                 self.joint.require_gaussian(*question.targets)
                 if is_zero(law.cov):
@@ -100,6 +97,15 @@ class _Answers:
                     line = Line(equation(symbol, _bell_curve(question.targets[0], law)), "definition")
                     self.sheet.step(say("gaussian.written_out"), line)
             self.last = question, law
+
+    def record(self, law: Law) -> None:
+        """A law that is asked for twice, as in `find x | y; find f(x | y)`, has its results once."""
+        if any(result is law.results["mean"] for result in self.results.values()):
+            return
+        suffix = self.suffix(law.results)
+        self.results |= {key + suffix: result for key, result in law.results.items()}
+        if law.plan:
+            self.plans.append(replace(law.plan, keys=(f"gain{suffix}", f"mean{suffix}", f"cov{suffix}")))
 
     def suffix(self, keys: Collection[str]) -> str:
         """What keeps these results apart from earlier ones: nothing, or `_2`, `_3` and so on."""

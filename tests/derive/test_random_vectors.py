@@ -117,6 +117,10 @@ def test_the_best_estimate_is_marked_as_a_result_once():
     assert marked == ["g(y) = E(x | y) = ∫x f(x | y) dx"]
 
 
+def test_a_law_and_its_density_share_their_results():
+    assert list(results(KALMAN + "find y | x; find f(y | x)")) == ["gain", "mean", "cov", "f_y_given_x"]
+
+
 def test_a_law_that_the_loss_needed_is_not_derived_again():
     derivation = symreg.derive("gaussian-conditional; g: function; minimize E‖x - g(y)‖^2 over g")
     assert [step.rule for step in derivation.steps].count("gain") == 1
