@@ -25,6 +25,11 @@ _SUPPOSED = re.compile(
     r"|binary|without|если|когда|при|предполож\w*|допустим|случае|центрир\w+|стандартиз\w+|дамми|без|H_\{?0)\b",
     re.IGNORECASE,
 )
+_WORKING = re.compile(  # an "if" that assumes nothing
+    r"\b(?:if|when) (?:we|you) (?:now )?(?:open|expand|multiply|divide|add|collect|simplify|rearrange|square)"
+    r"|\bесли (?:мы )?(?:раскр|умнож|раздел|слож|упрост|сгруппир|возве)",
+    re.IGNORECASE,
+)
 _HENCE = re.compile(
     r"[\s,.;]*(?:(?:and )?(?:so|hence|thus|therefore|whence)|(?:which|this) (?:gives|implies|yields|means)"
     r"|it follows|(?:or,? )?equivalently|that is|i\.e\.|rearranging(?: gives)?|откуда|отсюда|следовательно"
@@ -56,13 +61,14 @@ class Cues(NamedTuple):
 
 def sentence_so_far(earlier: str, prose: str) -> str:
     """The sentence that the prose ends in. A blank line before a display does not end it."""
+    earlier = "" if re.match(r"[\s%]*[A-ZА-Я][a-zа-я]", prose) else earlier
     text = f"{earlier} {prose[-600:]}".rstrip()
     return re.split(r"[.!?]\s+(?=[^a-zа-я])|\n\s*\n|\\item\b", text)[-1][-400:]
 
 
 def cues_in(sentence: str, after: str) -> Cues:
     rest = re.split(r"[.!?](?:\s|$)|\n\s*\n|^\s*\n\s*(?=[A-ZА-Я\\])", after)[0][:80]
-    near = f"{sentence} {rest}"
+    near = _WORKING.sub("", f"{sentence} {rest}")
     return Cues(bool(_DENIED.search(near)), bool(_EQUATION.search(near)), bool(_SUPPOSED.search(near)))
 
 

@@ -203,7 +203,8 @@ class _Reader:
             if verdict.status != "correct" or self.premises or len(sides) == 2:
                 stated = trees
             self.note(right.line, f"{left.text} {right.sign} {right.text}", verdict)
-        self.system = [*self.system[-MAX_PREMISES:], stated]
+        if len(self.findings) == count or self.premises:  # anything follows from a false identity
+            self.system = [*self.system[-MAX_PREMISES:], stated]
         self.is_assumed = not head and len(sides) == 2 and len(self.skips) > skips
         if head:
             self.define(head, sides, said, is_wrong=len(self.findings) > count)
@@ -231,8 +232,9 @@ class _Reader:
             bool(self.premises) or said.supposed or said.denied or bool(_MODEL.search(sides[1].text))
         )
         if values and not is_wrong and not self.setting.scope.knows(head.name):
-            general = [value for value in values if names(value)] if head.arguments else values
-            self.memory.define(head, (general or values)[-1], is_solution)
+            # f(a) = 5 is one value of a function, not its definition
+            if general := [value for value in values if set(head.arguments) <= set(names(value))]:
+                self.memory.define(head, general[-1], is_solution)
 
     def link(self, left: Side, right: Side, said: cues.Cues, in_chain: bool, is_naming: bool) -> Verdict:
         def link_in(vocabulary: Vocabulary | None) -> Link:

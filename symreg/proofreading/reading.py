@@ -39,7 +39,7 @@ MAX_DEFINITIONS = 40
 
 _MOMENTS = ("E", "Var", "Cov")
 _OPAQUE = (*_MOMENTS, "sd", "Corr", "∫", "N", "bias", "MSE", "sin", "cos", "tan")
-_FUNCTIONS = set("fghFGLPQDMVOoΦφΓΛψΨ")
+_FUNCTIONS = set("fghlFGLPQDMVOoΦφΓΛψΨ")
 _FREE_COLUMNS = set("xyzabXYZ")  # others are often residuals, weights or dummies, which obey more laws
 
 
@@ -174,7 +174,7 @@ class _Reducer:
         inside = following.base if isinstance(following, Pow) else following
         if not (isinstance(name, Sym) and inside.place and re.match(r"[(\[]", inside.place.typed)):
             return False
-        if self.scope.knows(name.name) or (self.is_shadow and isinstance(inside, Add | Mul)):
+        if name.name in self.scope.context.quantities or (self.is_shadow and isinstance(inside, Add | Mul)):
             return False
         return name.name.base in _FUNCTIONS or inside.size <= 2
 

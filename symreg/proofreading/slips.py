@@ -7,6 +7,7 @@ from symreg.algebra.context import Context
 from symreg.algebra.equality import Reference, holds
 from symreg.notation.build import ONE, TWO, integer, neg, number
 from symreg.notation.tree import Add, Alias, Div, Mul, Node, Num, Pow, Sum, Sym, rewrite, walk
+from symreg.problems.scope import SAMPLE_SIZE
 from symreg.wording import SymregError
 
 MAX_TRIES = 300
@@ -40,7 +41,7 @@ def _mended(node: Node, signs_only: bool, is_term: bool) -> Iterator[Node]:
         yield neg(node)
     if not signs_only:
         if is_term:
-            yield from (Mul((TWO, node)), Div(node, TWO))
+            yield from (Mul((TWO, node)), Div(node, TWO), Mul((Sym(SAMPLE_SIZE), node)))
         if isinstance(node, Num) and (whole := integer(node)):
             yield from map(number, sorted({1, 2, whole - 1, whole + 1, 2 * whole, whole**2} - {0, whole}))
         if _is_constant(node):

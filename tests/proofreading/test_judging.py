@@ -42,8 +42,12 @@ WRONG = [
     r"$\frac{\partial Q}{\partial \hat\beta} = 2 \sum x_i (y_i - \hat\beta x_i)$",
     "<!-- symreg: ols-origin -->\n" r"$E(\hat\beta) = 2\beta$",
     "<!-- symreg: A: n x k; B: k x m -->\n$(AB)' = A'B'$",
+    r"If we expand, $\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x$",
+    r"The condition is $$a = b$$ Also $\sum (x_i - c)^2 = \sum (x_i - \bar x)^2 + n (\bar x - c)$",
 ]
 RIGHT = [
+    r"$l = -14$, $a = 3$, $-2(l(a) - l) = -2(-26 + 14) = 24$",
+    r"$\ell(a) = -50$, $\ell(b) = -40$, $-2(\ell(a) - \ell(b)) = 20$",
     r"$$[a^2 +$$ $$+ b^2 +$$ $$+ c^2]$$",
     r"Prove or give a counterexample: $(a + b)^2 = a^2 + b^2$",
     "Which of these are true?\n\n1. $(a + b)^2 = a^2 + b^2$\n2. $\\sum a_i^2 = (\\sum a_i)^2$",
