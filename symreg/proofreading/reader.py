@@ -231,10 +231,10 @@ class _Reader:
         is_solution = (
             bool(self.premises) or said.supposed or said.denied or bool(_MODEL.search(sides[1].text))
         )
-        if values and not is_wrong and not self.setting.scope.knows(head.name):
-            # f(a) = 5 is one value of a function, not its definition
-            if general := [value for value in values if set(head.arguments) <= set(names(value))]:
-                self.memory.define(head, general[-1], is_solution)
+        # f(a) = 5 is one value of a function, not its definition
+        general = [value for value in values if set(head.arguments) <= set(names(value))]
+        if general and not is_wrong and not self.setting.scope.knows(head.name):
+            self.memory.define(head, general[-1], is_solution)
 
     def link(self, left: Side, right: Side, said: cues.Cues, in_chain: bool, is_naming: bool) -> Verdict:
         def link_in(vocabulary: Vocabulary | None) -> Link:
