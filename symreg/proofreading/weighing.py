@@ -65,7 +65,12 @@ def consequence_verdict(
     link: Link, stated: Sequence[Equation | None], base: Scope, memory: Memory
 ) -> Verdict:
     premises = [pair for pair in stated if pair]
-    if len(premises) < len(stated) or len(premises) > MAX_PREMISES:
+    if len(premises) < len(stated):
+        return skipped("step")
+    own = letters(link.left, link.right)
+    if letters(*premises[-1]) == own:  # an earlier line that brings other letters is about something else
+        premises = [pair for pair in premises if letters(*pair) <= own]
+    if len(premises) > MAX_PREMISES:
         return skipped("step")
     trees = [link.left, link.right, *(side for pair in premises for side in pair)]
     shown = [equation(*pair) for pair in premises]

@@ -16,6 +16,7 @@ WRONG = [
     r"$a = 2$, $b = 3$, and then $a b + 1 = 8$",
     r"$S = \sum (x_i - \bar x)^2$. Then $S / n = \overline{x^2} + \bar x^2$",
     r"$2x + 3 = 7 \Rightarrow x = 5$",
+    r"$$Q = c^2$$ $$\sum y_i - b \sum x_i = 0 \Rightarrow b = \frac{\sum x_i}{\sum y_i}$$",
     r"$\sum x_i (y_i - \hat\beta x_i) = 0 \iff \hat\beta = \frac{\sum x_i y_i}{\sum x_i}$",
     r"$\frac{n}{\lambda} - \sum x_i = 0 \Rightarrow \lambda = \frac{\sum x_i}{n}$",
     r"$\sum (y_i - a - b x_i) = 0$, hence $a = \bar y + b \bar x$",
