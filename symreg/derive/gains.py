@@ -262,16 +262,5 @@ class _Condition:
         )
 
     def plan(self, update: Update | None) -> Conditioning:
-        joint, m = self.owner.plain, self.m
-        sources = list(dict.fromkeys(joint.sources(self.target) + joint.sources(self.given)))
-        stacked = Matrix(tuple((Sym(name),) for name in sources))
-
-        def mapping(vector: Node) -> Node:
-            forms = map(joint.unfolded, vector.children if isinstance(vector, Matrix) else (vector,))
-            return m.stacked([[joint.coefficient(form, name) for name in sources] for form in forms])
-
-        maps = mapping(self.target), mapping(self.given)
-        prior = m.plus(self.known, self.prior_mean)
-        return Conditioning(
-            ("gain", "mean", "cov"), joint.cov(stacked, stacked), *maps, prior, self.innovation, update
-        )
+        prior = self.m.plus(self.known, self.prior_mean)
+        return Conditioning(("gain", "mean", "cov"), prior, self.prior_cov, self.innovation, update)

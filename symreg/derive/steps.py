@@ -94,17 +94,14 @@ class Update:
 
 @dataclass(frozen=True)
 class Conditioning:
-    """What a stable computation of a conditional law needs. `keys` name its gain, mean and covariance.
+    """The parts of a conditional law, whose mean is `prior_mean` + gain · `innovation`.
 
-    With z the stacked sources, the target is `target_map` · z and the observed vector `observed_map` · z,
-    up to constants. The mean is `prior_mean` + gain · `innovation`.
+    `keys` name its gain, mean and covariance among the results.
     """
 
     keys: tuple[str, str, str]
-    source_cov: Node
-    target_map: Node
-    observed_map: Node
     prior_mean: Node
+    prior_cov: Node
     innovation: Node
     update: Update | None
 

@@ -85,7 +85,7 @@ def _with_residuals(fit: Fit, design: Design) -> Fit:
     weights = (
         tuple(top / design.weights.denominator for top in design.weights.numerators) if design.weights else ()
     )
-    return replace(fit, residuals=residuals, residual_rows=design.rows, weights=weights)
+    return replace(fit, residuals=residuals, weights=weights)
 
 
 def _rounded(value: Fraction) -> Fraction:

@@ -1,6 +1,6 @@
 """A model fitted to a table, by any method, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -47,7 +47,6 @@ class Fit:
     dropped: int  # rows with a missing value
     residuals: tuple[float, ...] = ()  # unweighted; none if the penalty has no single residual a row
     exact_residuals: tuple[Fraction, ...] = ()  # of a short table
-    residual_rows: Sequence[int] = ()  # their rows in the source
     weights: tuple[float, ...] = ()  # of the residuals, if the penalty has any
     statistics: Statistics | None = None
     unique: bool | None = None  # for LAD and quantiles

@@ -78,8 +78,7 @@ def _special_cases(task: Task, target: Target) -> Iterator[Edit]:
     assert formula
     if target.key in ("mean", "cov"):
         for plan in task.solution.conditionings[:1]:
-            prior_cov = Mul((plan.target_map, plan.source_cov, Transpose(plan.target_map)))
-            yield plan.prior_mean if target.key == "mean" else prior_cov, say("hints.unconditional")
+            yield plan.prior_mean if target.key == "mean" else plan.prior_cov, say("hints.unconditional")
     for name in names(formula):
         quantity = context[name]
         if quantity.role == "constant" or (quantity.role == "observed" and "positive" in quantity.traits):
