@@ -3,11 +3,16 @@
 from typing import TypeGuard
 
 from symreg.notation.tree import Call, Listing, Node, Num, Relation, look, rewrite, walk
+from symreg.wording import say
+
+
+def decimal_mark(lang: str) -> str:
+    return say("words.decimal_mark").render(lang)
 
 
 def localised(node: Node, lang: str) -> Node:
     """A formula keeps its points if a comma in it already separates decimals, as in N(0.5, 2)."""
-    if lang != "ru" or any(map(_lists_decimals, walk(node, shown=True))):
+    if decimal_mark(lang) == "." or any(map(_lists_decimals, walk(node, shown=True))):
         return node
     return rewrite(node, lambda part: Num(part.digits.replace(".", ",")) if _is_decimal(part) else None)
 

@@ -9,11 +9,11 @@ from symreg.notation.tree import Node
 from symreg.publish import mathematics
 from symreg.publish.document import Block, Display, Paragraph, Table, column_groups
 from symreg.publish.measure import width
+from symreg.wording import say
 
 _ROWS_A_PAGE = 25
 _SMALL_ROWS_A_PAGE = 35
 _COLUMN_GAP = 1.2
-_BABEL = {"en": "english", "ru": "russian"}
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _UNCOMMON = re.compile("[^\x00-\x7fА-яЁё«»–—’]")
 
@@ -87,7 +87,7 @@ def article(body: str, lang: str, settings: Sequence[str] = (), points: int = 12
         r"\usepackage{amsmath}",
         r"\usepackage{iftex}",
         _CYRILLIC_FONTS if lang == "ru" or _CYRILLIC.search(body) else _LATIN_FONTS,
-        rf"\usepackage[{_BABEL[lang]},shorthands=off]{{babel}}",
+        rf"\usepackage[{say('words.babel').render(lang)},shorthands=off]{{babel}}",
         *map(_stand_in, sorted(set(_UNCOMMON.findall(body)))),
         r"\setlength{\parindent}{0pt}",
         r"\setlength{\parskip}{0.5ex}",

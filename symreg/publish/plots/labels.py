@@ -9,7 +9,7 @@ from symreg.fitting.fit import Fit
 from symreg.notation.build import unindexed
 from symreg.notation.names import Name
 from symreg.notation.tree import Node, Sym
-from symreg.publish.decimals import localised
+from symreg.publish.decimals import decimal_mark, localised
 from symreg.wording import Message, say
 
 _LONGEST = 60
@@ -18,7 +18,7 @@ _LONGEST = 60
 class Ticks(ScalarFormatter):
     def __init__(self, lang: str) -> None:
         super().__init__()
-        self.mark = "," if lang == "ru" else "."
+        self.mark = decimal_mark(lang)
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return super().__call__(x, pos).replace(".", self.mark)

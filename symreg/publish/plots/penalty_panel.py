@@ -6,6 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from symreg.notation.build import add, equation, mul
 from symreg.notation.tree import Call, Node
+from symreg.publish.decimals import decimal_mark
 from symreg.publish.plots import labels
 from symreg.publish.plots.sample import Floats
 from symreg.publish.plots.surface import Surface
@@ -42,7 +43,9 @@ def _graph(axes: Axes, surface: Surface, lang: str) -> None:
         label = say("plots.kinks")
         if len(kinks) <= _NAMED_KINKS:
             places = [labels.short(_snapped(centre + kink, radius), radius / 10) for kink in kinks]
-            listed = ("; " if lang == "ru" else ", ").join(labels.formula(place, lang) for place in places)
+            listed = ("; " if decimal_mark(lang) == "," else ", ").join(
+                labels.formula(place, lang) for place in places
+            )
             label = say("plots.kinks_at", estimate=estimate, places=listed)
         marks = centre + kinks, np.interp(kinks, steps, heights)
         axes.plot(
