@@ -4,15 +4,12 @@ The comparison needs Rscript with quantreg; the peak memory needs a Unix.
 """
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from timing import SYMREG, best_runs, run
 
 REPEATS = 3
 REGRESSORS = 5
@@ -33,47 +30,27 @@ def write_table(path, rows, tied=False):
     return str(path)
 
 
-def run(command, environment):
-    """Seconds, peak MiB and standard output."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {command}")
-    return (
-        time.perf_counter() - start,
-        usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10),
-        output,
-    )
-
-
 def fit(table):
-    return [sys.executable, "-m", "symreg", "fit", "y ~ .", table, "--method", "lad", "--format", "json"]
-
-
-def report(name, seconds, memory, ours=None):
-    print(f"{name:32}{seconds:7.2f} s{memory:6.0f} MiB" + (f"{seconds / ours:6.1f}x" if ours else ""))
+    return [*SYMREG, "fit", "y ~ .", table, "--method", "lad", "--format", "json"]
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         path = Path(folder) / "table.csv"
         table = write_table(path, 100_000)
         commands = {"symreg": fit(table)}
         if shutil.which("Rscript"):
             commands |= {f"rq, {method}": ["Rscript", "-e", RQ, table, method] for method in ("br", "pfn")}
-        exact = json.loads(run(commands["symreg"], environment)[2])["estimates"]  # compiles the bytecode
-        rounds = [[run(command, environment) for command in commands.values()] for _ in range(REPEATS)]
-        best = [min(runs) for runs in zip(*rounds, strict=True)]
-        for name, (seconds, memory, _) in zip(commands, best, strict=True):
-            report(f"{name}, 100,000 rows", seconds, memory, best[0][0])
-        for _, _, output in best[1:]:
-            np.testing.assert_allclose(list(map(float, output.split())), exact, rtol=1e-4)
+        best = best_runs(commands, REPEATS)
+        ours = best["symreg"]
+        for name, found in best.items():
+            print(f"{name + ', 100,000 rows':32}{found}{found.seconds / ours.seconds:6.1f}x")
+            if found is not ours:
+                theirs = list(map(float, found.output.split()))
+                np.testing.assert_allclose(theirs, json.loads(ours.output)["estimates"], rtol=1e-4)
         for rows, tied in ((100_000, True), (1_000_000, False), (1_000_000, True)):
-            seconds, memory, _ = run(fit(write_table(path, rows, tied)), environment)
-            report(f"symreg, {rows:,} {'tied ' * tied}rows", seconds, memory)
+            name = f"symreg, {rows:,} {'tied ' * tied}rows"
+            print(f"{name:32}{run(fit(write_table(path, rows, tied)))}")
 
 
 if __name__ == "__main__":
