@@ -3,8 +3,11 @@
 from symreg.api.build import build
 from symreg.api.derivation import Derivation, derive
 from symreg.api.fit import Fit, fit
-from symreg.api.marking import check, verify
+from symreg.api.html import to_html
+from symreg.api.marking import check, preview, verify
+from symreg.api.outline import built_ins, outline
 from symreg.api.proofread import proofread
+from symreg.api.tables import pasted_table
 from symreg.marking.verdict import Verdict
 from symreg.wording import SymregError
 
@@ -14,9 +17,14 @@ __all__ = [
     "SymregError",
     "Verdict",
     "build",
+    "built_ins",
     "check",
     "derive",
     "fit",
+    "outline",
+    "pasted_table",
+    "preview",
     "proofread",
+    "to_html",
     "verify",
 ]

@@ -1,4 +1,4 @@
-"""`check` and `verify`."""
+"""`check`, `preview` and `verify`."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from symreg.marking.answers import check_answer
 from symreg.marking.claims import verify_claim
+from symreg.marking.preview import Preview, preview_answer
 from symreg.marking.targets import target_of
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict
@@ -25,17 +26,28 @@ def check(
 
     A bad answer gives a verdict; a bad problem or target raises `SymregError`.
     """
-    if isinstance(problem, str) and data is None:
-        task = _prepared(problem)
-    else:
-        table = None if data is None else read_table(data)
-        task = Task(read_problem(problem, table), table)
+    task = task_of(problem, data)
     return _in(lang, check_answer(task, target_of(task, target), _as_text(answer)))
+
+
+def preview(
+    problem: str | Path, answer: str, target: str | None = None, data: TableSource | None = None
+) -> Preview:
+    """How `check` reads an answer, without a verdict on it."""
+    task = task_of(problem, data)
+    return preview_answer(task, target_of(task, target), _as_text(answer))
 
 
 def verify(claim: str, given: str | Path = "", lang: str = "en") -> Verdict:
     """The verdict on an identity or a chain. `given` has declarations and definitions, or a problem."""
     return _in(lang, verify_claim(_as_text(claim), given or ""))
+
+
+def task_of(problem: str | Path, data: TableSource | None) -> Task:
+    if isinstance(problem, str) and data is None:
+        return _prepared(problem)
+    table = None if data is None else read_table(data)
+    return Task(read_problem(problem, table), table)
 
 
 @lru_cache(maxsize=128)

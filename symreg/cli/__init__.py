@@ -9,10 +9,14 @@ from symreg.cli.derive import derive
 from symreg.cli.fit import fit
 from symreg.cli.listing import listing
 from symreg.cli.proofread import proofread
+from symreg.cli.serve import serve
 
 
 @click.group(
-    "symreg", cls=Program, commands=[derive, check, verify, fit, build, proofread, listing], help="cli.about"
+    "symreg",
+    cls=Program,
+    commands=[derive, check, verify, fit, build, proofread, serve, listing],
+    help="cli.about",
 )
 @click.version_option(package_name="symreg", message="%(package)s %(version)s")
 def main() -> None:

@@ -32,12 +32,12 @@ def check_answer(task: Task, target: Target, answer: str) -> Verdict:
         return refused(error)
     if target.formula is None:
         return with_notes(system_verdict(task, target, lines), target.scope)
-    marker = _Marker(task, target)
+    marker = Marker(task, target)
     verdict = marker.answer(lines[0]) if len(lines) == 1 else marker.working(lines)
     return with_notes(verdict, target.scope)
 
 
-class _Marker:
+class Marker:
     def __init__(self, task: Task, target: Target) -> None:
         self.task, self.target, self.scope = task, target, target.scope
 

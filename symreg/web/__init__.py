@@ -1,0 +1,1 @@
+"""The local page: a thin front over the public functions."""

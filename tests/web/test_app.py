@@ -1,0 +1,130 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event, Semaphore
+from types import SimpleNamespace
+
+import pytest
+
+import symreg.web
+from symreg.web import jobs
+from symreg.web.app import MAX_BYTES, create_app
+from symreg.web.examples import EXAMPLES
+from symreg.wording.messages import catalogue
+from symreg.workers import Overdue
+
+SLOPE = {"problem": "ols-line", "target": "beta_2"}
+JOBS = ["outline", "preview", "check", "derive", "fit"]
+
+
+def in_process(function, *args, seconds):
+    return function(*args)
+
+
+def client_with(run=in_process):
+    return create_app(SimpleNamespace(run=run), "en", {"localhost", "[::1]"}).test_client()
+
+
+def post(job, lang="en", **fields):
+    return client_with().post(f"/api/{job}?lang={lang}", json=fields)
+
+
+@pytest.mark.parametrize("lang", ["en", "ru"])
+def test_every_example_works(lang):
+    for key, example in EXAMPLES["check"].items():
+        assert post("check", lang, **example).json["status"] == (
+            "incorrect" if key == "mistake" else "correct"
+        )
+    for example in EXAMPLES["derive"].values():
+        assert 'class="line result"' in post("derive", lang, **example).json["html"]
+        if "table" in example:
+            assert len(post("fit", lang, **example).json["plots"]) == 2
+
+
+def test_every_word_of_the_page_is_worded():
+    template = (Path(symreg.web.__file__).parent / "templates" / "page.html").read_text("utf-8")
+    used = set(re.findall(r"words\.(\w+)", template))
+    used |= {f"example_{key}" for examples in EXAMPLES.values() for key in examples}
+    assert used <= set(catalogue("web", "en"))
+
+
+def test_normal_equations_can_be_picked_in_russian():
+    target = post("outline", "ru", problem="ols-origin").json["targets"][-1]["name"]
+    reply = post("check", "ru", problem="ols-origin", target=target, answer="beta*sum(x^2) = sum(x*y)")
+    assert reply.json["status"] == "correct"
+
+
+def test_a_fit_with_three_parameters_has_only_the_plot_of_its_data():
+    table = "x\tz\ty\n1\t2\t1,5\n2\t1\t3\n3\t5\t4\n4\t3\t9"
+    assert len(post("fit", problem="y ~ x + z", table=table).json["plots"]) == 1
+
+
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize(("field", "content"), [("problem", "y ~ x"), ("table", "x,y\n1,10\n2,0\n0,4")])
+def test_text_never_names_a_file(job, field, content, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.txt").write_text(content, encoding="utf-8")
+    fields = SLOPE | {"answer": "-2", "table": "x,y\n1,10\n2,0\n0,4"}
+    assert post(job, **fields | {field: content}).status_code == 200
+    for name in ("mine.txt", str(tmp_path / "mine.txt")):
+        assert post(job, **fields | {field: name}).status_code == 422
+
+
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("field", ["problem", "target", "answer", "table"])
+@pytest.mark.parametrize("text", ["<img src=x>", r"\text{<img>}", "x,<img>\n1,2", "\ud800", "\0", ""])
+def test_odd_text_stays_text(job, field, text):
+    reply = post(job, **SLOPE | {"answer": "1", field: text})
+    assert reply.status_code in (200, 422)
+    assert "<img" not in reply.json["html"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        ({"json": SLOPE, "headers": {"Origin": "http://localhost"}}, 200),
+        ({"json": SLOPE, "headers": {"Host": "[::1]:8000"}}, 200),
+        ({"json": SLOPE, "headers": {"Origin": "http://localhost:1"}}, 403),
+        ({"json": SLOPE, "headers": {"Origin": "null"}}, 403),
+        ({"json": SLOPE, "headers": {"Host": "localhost.example"}}, 403),
+        ({"data": "{}", "content_type": "text/plain"}, 415),
+        ({"data": "[" * 10**5, "content_type": "application/json"}, 400),
+        ({"json": []}, 400),
+        ({"json": {"problem": 1}}, 400),
+        ({"json": {"data": "x.csv"}}, 400),
+        ({"json": {"answer": "x" * MAX_BYTES}}, 413),
+    ],
+)
+def test_guards(sent, status):
+    reply = client_with().post("/api/outline", **sent)
+    assert (reply.status_code, "error" in reply.json) == (status, status != 200)
+    assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+
+
+def test_a_request_past_its_deadline_is_told_so():
+    def overdue(*args, seconds):
+        raise Overdue
+
+    assert "nothing was decided" in client_with(overdue).post("/api/check", json=SLOPE).json["error"]
+
+
+def test_long_jobs_leave_workers_for_verdicts():
+    started, finish = Semaphore(0), Event()
+
+    def run(function, job, form, seconds):
+        if job is jobs.derive:
+            started.release()
+            finish.wait()
+            return {}
+        return function(job, form)
+
+    app = client_with(run).application
+    with ThreadPoolExecutor(10) as users:
+        try:
+            for _ in range(10):
+                users.submit(app.test_client().post, "/api/derive", json={})
+            assert all(started.acquire(timeout=60) for _ in range(3))
+            assert app.test_client().post("/api/check", json=SLOPE | {"answer": "1"}).status_code == 200
+            assert not started.acquire(blocking=False)
+        finally:
+            finish.set()

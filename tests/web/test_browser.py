@@ -1,0 +1,95 @@
+"""The page in headless Chromium. Any error in the console, a breach of the policy too, fails the test."""
+
+import shutil
+
+import pytest
+
+import symreg
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser, address):
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "status of 422" in line.text or faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith((address, "data:")) or faults.append(sent.url))
+        page.goto(address)
+        expect(page.locator("#check-target")).to_have_value("beta_2")
+        yield page
+        assert faults == []
+
+
+def test_checking_by_keyboard(page):
+    page.get_by_label("Your answer").press_sequentially("sum(x*y)/sum(x^2)")
+    expect(page.locator("#preview annotation")).to_contain_text("x_i^2")
+    expect(page.locator("#verdict")).to_be_empty()
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict h3")).to_have_text("Incorrect.")
+    expect(page.locator("#verdict .hint")).to_contain_text("origin")
+    expect(page.get_by_role("columnheader", name="The right value")).to_be_visible()
+    page.keyboard.type("+")
+    expect(page.locator("#verdict")).to_be_empty()
+
+
+def test_picking_a_problem_picks_one_of_its_results(page):
+    page.locator("#check select").select_option("kalman-update")
+    expect(page.locator("#check-target")).to_have_value("gain")
+
+
+def test_a_late_verdict_is_not_shown_for_a_newer_answer(page):
+    held = []
+    page.route("**/api/check*", lambda route: held.append(route))
+    answer = page.get_by_label("Your answer")
+    answer.fill("cov(x,y)/var(x)")
+    answer.press("Enter")
+    answer.fill("17")
+    expect(page.locator("#preview annotation")).to_contain_text("17")
+    with page.expect_request_finished(lambda request: "api/check" in request.url):
+        held.pop().continue_()
+    page.evaluate("() => new Promise(done => setTimeout(done, 100))")
+    assert page.locator("#verdict").inner_html() == ""
+
+
+def test_markup_stays_text(page):
+    page.get_by_label("Your answer").fill("1 + ? <img src=x>")
+    expect(page.locator("#preview pre")).to_have_text("1 + ? <img src=x>")
+
+
+def test_deriving_from_a_pasted_table(page):
+    table = "x\ty\n1\t10\n2\t0\n0\t4"
+    page.get_by_role("tab", name="Check").press("ArrowRight")
+    page.locator("#derive-problem").fill("y ~ x")
+    page.locator("#derive-table").fill(table)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#plots img")).to_have_count(2)
+    page.get_by_role("button", name="Copy LaTeX").click()
+    expect(page.locator("#status")).to_have_text("Copied.")
+    copied = page.evaluate("() => navigator.clipboard.readText()")
+    assert copied == symreg.derive("y ~ x", symreg.pasted_table(table)).latex()
+
+
+def test_every_example_fits_a_phone_in_russian(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.get_by_label("Your answer").fill("42")
+    page.get_by_role("link", name="Русский").click()
+    expect(page.get_by_label("Ваш ответ")).to_have_value("42")
+    for tab, result in (("check", "#verdict h3"), ("derive", "#steps .result")):
+        page.locator(f"#{tab}-tab").click()
+        for example in page.locator(f"#{tab} [data-example]").all():
+            example.click()
+            expect(page.locator(result).first).to_be_visible()
+            expect(page.locator(".working:visible, .katex-error, .fault:visible")).to_have_count(0)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360

@@ -1,0 +1,40 @@
+"""The public functions that the page is built on."""
+
+import pytest
+
+import symreg
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "cov(x,y)/var(x)",
+        r"\hat\beta_2 = \sum x_i y_i / \sum x_i^2",
+        "S = sum((x - mean(x))^2)\nbeta_2 = sum((x - mean(x))*y)/S",
+    ],
+)
+def test_a_preview_reads_as_the_verdict_does(answer):
+    found = symreg.preview("ols-line", answer, "beta_2")
+    assert (found.read_as, found.fault) == (symreg.check("ols-line", answer, "beta_2").read_as, None)
+
+
+def test_a_preview_does_not_judge_shapes():
+    assert symreg.check("ols-matrix", "X X y").status == "incorrect"
+    assert symreg.preview("ols-matrix", "X X y").fault is None
+
+
+def test_a_preview_marks_what_it_cannot_read():
+    assert "<mark>?</mark>" in symreg.to_html(symreg.preview("ols-origin", "1 + ?"))
+
+
+@pytest.mark.parametrize("name", symreg.built_ins())
+def test_an_outline_offers_targets_that_can_be_checked_and_no_result(name):
+    found = symreg.outline(name)
+    assert "result" not in symreg.to_html(found)
+    for target in [*found.targets, *["normal equations"] * found.has_normal_equations]:
+        assert symreg.preview(name, "1", target).read_as == "1"
+
+
+def test_a_counterexample_is_a_table_of_the_verdicts_values():
+    verdict = symreg.check("ols-line", "sum(x*y)/sum(x^2)", "beta_2")
+    assert symreg.to_html(verdict).count("<tr>") == len(verdict.counterexample["values"]["x"]) + 3
