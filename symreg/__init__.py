@@ -4,6 +4,7 @@ from symreg.api.build import build
 from symreg.api.derivation import Derivation, derive
 from symreg.api.fit import Fit, fit
 from symreg.api.html import to_html
+from symreg.api.grade import grade
 from symreg.api.marking import check, preview, verify
 from symreg.api.outline import built_ins, outline
 from symreg.api.proofread import proofread
@@ -21,6 +22,7 @@ __all__ = [
     "check",
     "derive",
     "fit",
+    "grade",
     "outline",
     "pasted_table",
     "preview",

@@ -7,6 +7,7 @@ from symreg.cli.check import check, verify
 from symreg.cli.command import Program
 from symreg.cli.derive import derive
 from symreg.cli.fit import fit
+from symreg.cli.grade import grade
 from symreg.cli.listing import listing
 from symreg.cli.proofread import proofread
 from symreg.cli.serve import serve
@@ -15,7 +16,7 @@ from symreg.cli.serve import serve
 @click.group(
     "symreg",
     cls=Program,
-    commands=[derive, check, verify, fit, build, proofread, serve, listing],
+    commands=[derive, check, verify, fit, build, proofread, grade, serve, listing],
     help="cli.about",
 )
 @click.version_option(package_name="symreg", message="%(package)s %(version)s")

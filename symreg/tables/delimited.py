@@ -6,9 +6,10 @@ separator has to divide the header too, and the one that leaves the most digits 
 
 import csv
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 
 from symreg.tables.column import END
@@ -42,7 +43,7 @@ class _Split:
 def read_delimited(source: str, text: str) -> Table:
     if END in text:
         raise SymregError(say("tables.not_table", source=source))
-    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    lines = _lines(text)
     separators = _SEPARATORS
     if hint := _HINT.fullmatch(lines[0]):
         separators, lines[0] = hint[1], ""
@@ -60,6 +61,26 @@ def read_delimited(source: str, text: str) -> Table:
     body = islice(_rows(source, lines, best.separator), best.start + 1, None)
     convention = file_convention(chain.from_iterable(best.body), best.separator)
     return assemble(source, best.header, best.start + 1, body, convention)
+
+
+def cuts(source: str, text: str) -> list[Callable[[], Iterator[Row]]]:
+    """Free text as rows: in one column, and under each separator but the space."""
+    lines = _lines(text.replace(END, "\ufffd"))
+    return [partial(_quoted_rows, source, lines, sign) for sign in END + _SEPARATORS.strip(" ")]
+
+
+@contextmanager
+def long_cells(limit: int) -> Iterator[None]:
+    """The csv module has one limit for the whole process."""
+    usual = csv.field_size_limit(limit)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual)
+
+
+def _lines(text: str) -> list[str]:
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
 def _blank_preamble(lines: list[str]) -> None:

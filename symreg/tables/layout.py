@@ -108,9 +108,13 @@ def _is_prose(text: str) -> bool:
     return text[0].isalpha() or text[0] == "*"
 
 
+def is_total(row: Sequence[str]) -> bool:
+    label = next((cell.strip() for cell in row if cell.strip()), "")
+    return bool(_TOTAL.fullmatch(label.casefold())) and any(map(is_number, row))
+
+
 def _refuse_total(source: str, number: int, row: Row, columns: Sequence[Column]) -> None:
     """A row of totals would pass for one more observation."""
     label, column = next((cell, column) for cell, column in zip(row, columns, strict=True) if cell.strip())
-    is_total = _TOTAL.fullmatch(label.strip().casefold()) and any(map(is_number, row))
-    if is_total and column.texts().count(label) == 1:
+    if is_total(row) and column.texts().count(label) == 1:
         raise row_error(source, number, say("tables.total", label=shortened(label)))

@@ -1,14 +1,17 @@
 """Where tables come from: text files, workbooks, mappings and data frames."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from io import BytesIO
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from symreg.tables.column import END, Column, pack
-from symreg.tables.delimited import read_delimited
+from symreg.tables.delimited import cuts, long_cells, read_delimited
 from symreg.tables.layout import HEAD, Row, assemble, filled, find_header
+from symreg.tables.records import Grid, records
 from symreg.tables.table import Table
 from symreg.wording import SymregError, say
 
@@ -40,6 +43,17 @@ def read_table(source: TableSource) -> Table:
     if hasattr(source, "get_columns"):  # a Polars frame
         return _from_columns((series.name, series) for series in source.get_columns())
     raise SymregError(say("tables.not_source", kind=type(source).__name__))
+
+
+def read_records(path: Path, headings: Collection[str]) -> Table:
+    """A file of free text, such as a form's responses, whose header should have some of these headings."""
+    source, data = str(path), _read_bytes(path)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        grids = [Grid(partial(_sheet_rows, sheet), sheet.start[0] + 1) for sheet in _sheets(source, data)]
+    else:
+        grids = [Grid(rows, 1) for rows in cuts(source, _decode(source, data))]
+    with long_cells(MAX_BYTES):
+        return records(source, grids, headings)
 
 
 def read_text(path: Path) -> str:
@@ -83,29 +97,41 @@ def _decode(source: str, data: bytes) -> str:
         raise SymregError(say("tables.not_table", source=source)) from None
 
 
-def _read_workbook(source: str, data: bytes) -> Table:
-    """The first visible sheet with rows and several columns, which passes over a cover; else with one."""
-    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
-
-    def texts(row: Iterable[object]) -> Row:
-        return [value.value if isinstance(value, CellError) else _text(value) for value in row]
+def _sheets(source: str, data: bytes) -> list[Any]:
+    """The visible sheets that have more than one row."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
         sheets = [sheet for sheet in loaded if sheet.height > 1]
-        sheet = max(sheets, key=lambda sheet: sheet.width > 1, default=None)
-        values = sheet.to_python(preserve_errors=True) if sheet else []
     except CalamineError as error:
         raise SymregError(say("tables.unreadable", source=source, reason=error)) from None
-    head = list(map(texts, values[:HEAD]))
-    if not (sheet and sheet.start and any(map(filled, head))):
+    if not sheets:
+        raise SymregError(say("tables.no_rows", source=source))
+    return sheets
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    from python_calamine import CellError
+
+    for row in sheet.to_python(preserve_errors=True):
+        yield [value.value if isinstance(value, CellError) else _text(value) for value in row]
+
+
+def _read_workbook(source: str, data: bytes) -> Table:
+    """The first visible sheet with rows and several columns, which passes over a cover; else with one."""
+    sheets = _sheets(source, data)
+    sheet = max(sheets, key=lambda sheet: sheet.width > 1)
+    rows = _sheet_rows(sheet)
+    head = list(islice(rows, HEAD))
+    if not any(map(filled, head)):
         raise SymregError(say("tables.no_rows", source=source))
     if len(sheets) > 1:
         source = f"{source} [{sheet.name}]"
     start = find_header(head)
-    body = map(texts, values[start + 1 :])
+    body = chain(head[start + 1 :], rows)
     return assemble(source, head[start], sheet.start[0] + start + 1, body, {".": "."})
 
 

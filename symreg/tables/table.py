@@ -8,7 +8,7 @@ from itertools import compress
 from symreg.tables.column import CellError, Column, Numbers
 from symreg.wording import Message, SymregError, say
 
-__all__ = ["Numbers", "Table", "row_error", "shortened"]
+__all__ = ["Numbers", "Table", "folded", "row_error", "shortened"]
 
 _LOOK_ALIKES = str.maketrans("авеёкмнорстух", "abeekmhopctyx")
 _LISTED = 30
@@ -26,7 +26,7 @@ class Table:
 
     def has(self, name: str) -> bool:
         """Whether a column answers to the name. If several do, `find` says so."""
-        return bool(self._matches(name))
+        return bool(self.positions(name))
 
     def find(self, name: str) -> str:
         """The column's own name: exact, or up to case, spacing and look-alike letters."""
@@ -59,15 +59,16 @@ class Table:
     def _column(self, name: str) -> Column:
         return self.columns[self._position(name)]
 
-    def _matches(self, name: str) -> list[int]:
-        for key in (str, str.strip, _folded):
+    def positions(self, name: str) -> list[int]:
+        """Of the columns that answer to the name."""
+        for key in (str, str.strip, folded):
             wanted = key(name)
             if found := [index for index, own in enumerate(self.names) if key(own) == wanted]:
                 return found
         return []
 
     def _position(self, name: str) -> int:
-        matches = self._matches(name)
+        matches = self.positions(name)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -75,9 +76,9 @@ class Table:
         from difflib import get_close_matches
 
         names = [shortened(own) for own in self.names[:_LISTED]] + ["…"] * (len(self.names) > _LISTED)
-        folded = {_folded(own): own for own in self.names}
-        close = get_close_matches(_folded(name), folded, n=1, cutoff=0.5)
-        hint = say("tables.nearest", name=folded[close[0]]) if close else ""
+        own_names = {folded(own): own for own in self.names}
+        close = get_close_matches(folded(name), own_names, n=1, cutoff=0.5)
+        hint = say("tables.nearest", name=own_names[close[0]]) if close else ""
         raise SymregError(say("tables.no_column", source=self.source, name=name, hint=hint, names=names))
 
 
@@ -90,5 +91,5 @@ def shortened(text: str) -> str:
     return shown + "…" * (len(text) > 60)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).translate(_LOOK_ALIKES)

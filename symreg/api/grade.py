@@ -1,0 +1,27 @@
+"""`grade`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symreg.wording import check_language
+
+if TYPE_CHECKING:
+    from symreg.grading.grades import Grades
+
+
+def grade(
+    assignment: str | Path,
+    responses: str | Path,
+    output: str | Path | None = None,
+    lang: str = "en",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> "Grades":
+    """Grade an export of responses. The folder `output` gets the files, and holds the teacher's decisions.
+
+    `progress` is told how many of the distinct answers are marked.
+    """
+    from symreg.grading.running import grade_class
+
+    folder = None if output is None else Path(output)
+    return grade_class(Path(assignment), Path(responses), folder, check_language(lang), progress)

@@ -1,0 +1,1 @@
+"""Grading a class: an assignment and an export of responses become grades and a report."""
