@@ -105,7 +105,7 @@ def _goes_on(text: str, start: int, match: re.Match[str]) -> bool:
         return is_open or (bool(re.fullmatch(r"[^\W\d_]+", match["words"])) and not is_spaced)
     if match.lastgroup != "row" and "quad" not in match[0]:
         return False
-    row = text[at : at + 2000].split("\\\\")[0]
+    row = re.sub(r"_\s*\{[^{}]*\}", "", text[at : at + 2000].split("\\\\")[0])  # i = 1 is no equation
     own = re.search(r"&\s*=|=\s*&", row) or ("=" in row.rstrip("= \n") and row[:1] in "-−")
     return (
         not before or is_open or (bool(_OPERATOR.match(row) or re.match(r"\\right|\\big+r", row)) and not own)

@@ -1,16 +1,33 @@
 """Whether an equation follows from others: solve them for a symbol each, and put that in."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from symreg.algebra.context import SCALAR, Context
 from symreg.algebra.equality import Different, Equal, compare, holds
+from symreg.algebra.gradients import derivative
 from symreg.algebra.shapes import shape_of
 from symreg.marking.verdict import Verdict, from_outcome
 from symreg.notation.build import ONE, TWO, ZERO, equation, neg
 from symreg.notation.names import Name
-from symreg.notation.tree import Add, Alias, Div, Mul, Neg, Node, Sym, names, rewrite, walk, with_column
+from symreg.notation.tree import (
+    Add,
+    Alias,
+    Div,
+    Mul,
+    Neg,
+    Node,
+    Pow,
+    Sum,
+    Sym,
+    meaning,
+    names,
+    rewrite,
+    walk,
+    with_column,
+)
 from symreg.proofreading.arithmetic import is_rounding
 from symreg.proofreading.judging import Link, natural, skipped
 from symreg.proofreading.reading import Reading, symbols
@@ -18,6 +35,7 @@ from symreg.proofreading.slips import is_slip
 from symreg.wording import Message, say
 
 MAX_SOLUTIONS = 4
+MAX_FITTED = 3
 
 Change = Callable[[Node], Node]
 
@@ -69,6 +87,25 @@ def follows(reading: Reading) -> bool:
     return any(holds(left, right, context) for left, right in imposed(reading.sides, context))
 
 
+def holds_when_fitted(reading: Reading) -> bool:
+    """Whether the link is true where a sum of squares in it is least, as Σ(y − bx)² = Σy² − bΣxy is."""
+    context = natural(reading)
+    for part in (part for side in reading.sides for part in walk(side) if isinstance(part, Sum)):
+        square = meaning(part.body)
+        unknowns = sorted(name for name, index in symbols(part) if not index and context[name].role != "size")
+        is_regression = sum(index == "Σ" for _, index in symbols(part)) > 1
+        if (
+            is_regression
+            and isinstance(square, Pow)
+            and square.exponent == TWO
+            and 0 < len(unknowns) <= MAX_FITTED
+        ):
+            normal = [side for name in unknowns for side in (derivative(part, Sym(name), context), ZERO)]
+            if follows(replace(reading, sides=(*reading.sides, *normal))):
+                return True
+    return False
+
+
 def step_verdict(link: Link, premises: Sequence[Node], reading: Reading) -> Verdict:
     """The reading has the conclusion's two sides, and then those of each premise."""
     context, (left, right, *given) = natural(reading), reading.sides
@@ -79,26 +116,27 @@ def step_verdict(link: Link, premises: Sequence[Node], reading: Reading) -> Verd
     ours, theirs = symbols(_gap(left, right)), symbols(Add(tuple(given)))
     size = {(reading.scope.size, "")} if any(index == "Σ" for _, index in ours) else set()
     is_closed = ours | size == theirs | size
-    failure = None
+    failures: list[Verdict] = []
     for one, other in imposed(reading.sides, context):
         verdict = _compared(one, other, context, wrong)
         if verdict.status == "correct":
             return right_one
         is_determined = ours <= theirs and len(theirs) <= len(premises)
-        failure = failure or (verdict if is_closed or is_determined else None)
+        failures += [verdict] if is_closed or is_determined else []
     if len(premises) == 1:
         for one, other in imposed([*given, left, right], context):  # a root of the premise is accepted
             verdict = _compared(one, other, context, wrong)
             if verdict.status == "correct":
                 return right_one
-            failure = failure or (verdict if is_closed else None)
-        if is_closed and not failure and shape_of(left, context) == shape_of(given[0], context):
+            failures += [verdict] if is_closed else []
+        if is_closed and shape_of(left, context) == shape_of(given[0], context):
             gap, stated = _gap(left, right), _gap(*given)
             multiples = [side for half in (gap, Mul((TWO, gap)), Div(gap, TWO)) for side in (half, neg(half))]
             if any(holds(multiple, stated, context) for multiple in multiples):
                 return right_one
             if any(is_slip(multiple, stated, context, signs_only=True) for multiple in multiples[::2]):
-                failure = Verdict("incorrect", wrong, "rule")
+                failures.append(Verdict("incorrect", wrong, "rule"))
+    failure = next((verdict for verdict in failures if verdict.status == "incorrect"), None)
     if failure is None or link.cues.denied or link.is_rough:
         return skipped("step")
     has_unknown = any(not index for _, index in ours - size)  # else it is about residuals or weights

@@ -7,13 +7,15 @@ from symreg.algebra.context import Context, Quantity
 from symreg.algebra.equality import Different, Equal, compare, holds
 from symreg.algebra.normal import restricted
 from symreg.marking.verdict import Verdict, from_outcome
-from symreg.notation.build import ONE, TWO, equation, integer, number, unsigned
+from symreg.notation.build import ONE, TWO, ZERO, equation, integer, mean, number, sub, unsigned
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Add,
+    Alias,
     Call,
     Derivative,
     Div,
+    Index,
     Mul,
     Node,
     Num,
@@ -24,6 +26,7 @@ from symreg.notation.tree import (
     rewrite,
     substitute,
     walk,
+    with_column,
 )
 from symreg.proofreading.arithmetic import is_rounding
 from symreg.proofreading.cues import Cues
@@ -110,6 +113,9 @@ def _excuse(link: Link, reading: Reading, context: Context) -> str:
     ours, theirs = symbols(left) - size, symbols(right) - size
     if has_sums and any(holds(a, b, context) for a, b in _other_sizes(left, right, reading.scope.size)):
         return "size"
+    may_be_centred = reading.doubt == "special" or (link.cues.supposed and not reading.doubt)
+    if may_be_centred and _holds_centred(left, right, reading, context):
+        return reading.doubt or "condition"
     is_gradient = isinstance(link.left, Derivative) and bool(theirs) and not reading.doubt
     if ours != theirs and not (is_gradient and theirs <= ours | _variables(link.left)):
         extra = [(left if key in ours else right, key[0]) for key in ours ^ theirs]
@@ -132,6 +138,17 @@ def _excuse(link: Link, reading: Reading, context: Context) -> str:
     return doubt if doubt and not is_slip(left, right, context) else ""
 
 
+def _holds_centred(left: Node, right: Node, reading: Reading, context: Context) -> bool:
+    """Whether the link is true once one column has mean zero, as residuals do."""
+    gap = sub(left, right)
+    for name in sorted({name for name, index in symbols(gap) if index == "Σ"}):
+        column = Sym(name, Index("i"))
+        centred = sub(column, Alias(Sym(Name("δ")), mean(column, "i", reading.scope.n)))
+        if holds(with_column(gap, column, centred), ZERO, context):
+            return True
+    return False
+
+
 def _lost(link: Link, reading: Reading, full: Node, name: Name) -> bool:
     left, right = reading.sides[:2]
     context = natural(reading)
@@ -152,6 +169,8 @@ def _is_worked(*sides: Node) -> bool:
 
 def _cancels(side: Node, name: Name, context: Context) -> bool:
     def moved(part: Node) -> Node | None:
+        if isinstance(part, Call) and part.function == "identity":
+            return part  # its size is a shape, not a value
         if not isinstance(part, Sym) or part.name != name:
             return None
         if context[name].role == "size":

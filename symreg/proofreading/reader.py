@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symreg.marking.verdict import Verdict
 from symreg.notation.parser import parse
-from symreg.notation.tree import Listing, Node, Relation, names
+from symreg.notation.tree import Listing, Node, Relation, names, rewrite
 from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
 from symreg.problems.declarations import Head
@@ -25,12 +25,21 @@ from symreg.proofreading.memory import Memory, letters
 from symreg.proofreading.report import Proofreading, Remark
 from symreg.proofreading.setting import Setting, problem_verdict, setting_of
 from symreg.proofreading.source import Stretch, stretches
-from symreg.proofreading.weighing import MAX_PREMISES, Equation, consequence_verdict, identity_verdict, tried
+from symreg.proofreading.weighing import (
+    MAX_PREMISES,
+    Equation,
+    consequence_verdict,
+    identity_verdict,
+    system_for,
+    tried,
+)
 from symreg.wording import Beyond, Place, SymregError, say
 
 _INDICES = frozenset("ijt")
 # x^{(1)}, ±, a sign that opens an underbrace, a decimal split by braces
 _ODD = re.compile(r"\^\s*\{\s*\(|\\(?:pm|mp)\b|\S\s*\\(?:under|over)brace\s*\{\s*[-+]|\d\}+\{+[.,]\d")
+_NUMBER = r"(?:[-−\d\s.,/{}]|\\[dt]?frac)+"
+_NOISE = re.compile(r"epsilon|ε|\bu_")
 _MODEL = re.compile(r"\+\s*(?:\\(?:var)?epsilon|[εue])\s*(?:_\{?[a-z]\}?)?\s*$")
 
 
@@ -159,7 +168,7 @@ class _Reader:
         tree = parse(text, vocabulary)
         if isinstance(tree, Listing | Relation) or _ODD.search(text):
             raise Beyond(say("proofread.skip_notation"))
-        return tree
+        return rewrite(tree, self.memory.as_derivative)
 
     def head(self, side: Side, value: Side) -> Head | None:
         """The name that a side is, if it is only a name. The square x² is a formula, but σ² a name."""
@@ -177,6 +186,9 @@ class _Reader:
         sides = chain.sides
         head = self.head(*sides[:2]) if sides[1].sign in ("=", ":=", "≈") else None
         self.follow_model(sides)
+        is_value = not (self.premises or chain.remark) and re.fullmatch(_NUMBER, sides[-1].text)
+        if head and is_value and (solved := system_for(head.name, self.system)):
+            self.premises, self.system = list(solved), []
         count, skips, stated = len(self.findings), len(self.skips), None
         for at, (left, right) in enumerate(pairwise(sides)):
             if right.sign not in ("=", "≈", ":="):
@@ -228,13 +240,13 @@ class _Reader:
             with suppress(SymregError):
                 values.append(self.tree(side.text))
         self.memory.forget(head.name)
-        is_solution = (
-            bool(self.premises) or said.supposed or said.denied or bool(_MODEL.search(sides[1].text))
-        )
+        is_model = bool(_MODEL.search(sides[1].text))
+        is_solution = bool(self.premises) or said.supposed or said.denied or is_model
         # f(a) = 5 is one value of a function, not its definition
         general = [value for value in values if set(head.arguments) <= set(names(value))]
         if general and not is_wrong and not self.setting.scope.knows(head.name):
             self.memory.define(head, general[-1], is_solution)
+            self.memory.models |= {head.name} if is_model else set()
 
     def link(self, left: Side, right: Side, said: cues.Cues, in_chain: bool, is_naming: bool) -> Verdict:
         def link_in(vocabulary: Vocabulary | None) -> Link:
@@ -245,6 +257,10 @@ class _Reader:
             verdict = tried(
                 lambda: problem_verdict(link_in(task.scope.vocabulary), task, self.memory.trusted)
             )
+            if verdict.status == "correct" and not is_naming and _NOISE.search(left.text + right.text):
+                # A problem may read ε as the residual, which would hide the sign of Σxε.
+                plain = tried(lambda: identity_verdict(link_in(None), self.setting.scope, self.memory))
+                return plain if plain.status == "incorrect" else verdict
             if verdict.status != "undecided":
                 return verdict
         if is_naming:

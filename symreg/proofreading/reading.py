@@ -119,6 +119,8 @@ class _Reducer:
         shaped = any(isinstance(p, Matrix) for p in parts)
         is_declared = any(isinstance(p, Sym) and scope.context[p.name].shape != SCALAR for p in parts)
         self.is_shadow = not shaped and not is_declared and bool(inside)
+        if self.is_shadow and (_primes_are_labels(parts) or any(map(_is_calculus, parts))):
+            raise Beyond(say("proofread.skip_notation"))
         if is_declared or shaped:
             for part in parts:
                 is_loose = isinstance(part, Sym) and not scope.knows(part.name) and part.name.base != "I"
@@ -206,6 +208,24 @@ def _is_matrix_work(node: Node) -> bool:
     if isinstance(node, Sym):
         return node.name.base == "I"
     return isinstance(node, Transpose) or (isinstance(node, Call) and node.function in ("tr", "det", "norm"))
+
+
+def _is_calculus(node: Node) -> bool:
+    """(uv)′ and (f/g)′ are derivatives."""
+    is_bracket = isinstance(node, Transpose) and not isinstance(node.operand, Sym)
+    return is_bracket and all(name.base in "fghuv" for name in names(node))
+
+
+def _primes_are_labels(parts: Sequence[Node]) -> bool:
+    """Whether x′ may be a second x: only small letters are primed, and no factor follows one."""
+    leading = [factor for part in parts if isinstance(part, Mul) for factor in part.factors[:-1]]
+    return all(
+        isinstance(part, Transpose)
+        and isinstance(part.operand, Sym)
+        and part.operand.name.base.islower()
+        and part not in leading
+        for part in filter(_is_matrix_work, parts)
+    )
 
 
 def _is_random(name: Name) -> bool:

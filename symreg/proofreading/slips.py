@@ -36,7 +36,7 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
 
 
 def _mended(node: Node, signs_only: bool, is_term: bool) -> Iterator[Node]:
-    """The formula with one sign, one numeric factor, or the square of one constant changed."""
+    """The formula with one sign, one numeric factor, one inverse, or the square of one constant changed."""
     if is_term:
         yield neg(node)
     if not signs_only:
@@ -48,6 +48,8 @@ def _mended(node: Node, signs_only: bool, is_term: bool) -> Iterator[Node]:
             yield Pow(node, TWO)
         if isinstance(node, Pow) and _is_constant(node.base):
             yield node.base
+        if isinstance(node, Pow) and node.exponent == neg(ONE) and isinstance(node.base, Mul | Add):
+            yield node.base  # a lone letter may be orthogonal
         if isinstance(node, Sym) and node.name.base == "n":
             yield ONE
     if isinstance(node, Alias):

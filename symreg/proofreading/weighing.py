@@ -8,11 +8,12 @@ from symreg.algebra.inference import ShapeError
 from symreg.marking.verdict import Verdict, refused
 from symreg.notation.build import equation
 from symreg.notation.names import Name
-from symreg.notation.tree import Node, names
+from symreg.notation.tree import Derivative, Node, names
 from symreg.problems.scope import Scope
-from symreg.proofreading.consequences import follows, step_verdict
+from symreg.proofreading.consequences import follows, holds_when_fitted, step_verdict
 from symreg.proofreading.judging import Link, link_verdict, skipped, weakened
 from symreg.proofreading.memory import Memory, letters
+from symreg.proofreading.order import order_verdict
 from symreg.proofreading.reading import needed, read
 from symreg.wording import SymregError, say
 
@@ -34,7 +35,7 @@ def identity_verdict(link: Link, base: Scope, memory: Memory) -> Verdict:
     """As it stands; then with the definitions; and an error must survive each thing that was assumed."""
     trees = link.left, link.right
     facts = list(islice(memory.bearing_on(*trees), MAX_PREMISES))
-    used = needed(trees, memory.defined)
+    used = needed(trees, memory.instances(*trees) | memory.defined)
     is_declared = all(base.knows(name) and name not in used for tree in trees for name in names(tree))
     if is_declared and base.context.has_matrices and not link.cues.denied:
         try:
@@ -45,12 +46,24 @@ def identity_verdict(link: Link, base: Scope, memory: Memory) -> Verdict:
     if verdict.status != "correct" and used:
         full = tried(lambda: link_verdict(link, read(trees, base, used)))
         is_trusted = used.keys() <= memory.trusted.keys()
+        sure = needed(trees, memory.trusted)
+        is_compared = full.status == "incorrect" or full.reason.key.startswith("proofread.skip_")
+        if is_compared and sure and sure.keys() == used.keys() - memory.models and not is_trusted:
+            # A model says how the data arose; the algebra of the names defined on the data holds without it.
+            full, is_trusted = tried(lambda: link_verdict(link, read(trees, base, sure))), True
         if (
             full.status == "correct"
             or (is_trusted and full.status == "incorrect" and not verdict.witness)
             or (verdict.status == "incorrect" and full.reason.key == "proofread.skip_matrices")
         ):
             verdict = full
+    if verdict.reason.key == "proofread.skip_matrices" and not any(link.cues):
+        verdict = tried(lambda: order_verdict(link, base))
+    if verdict.status == "incorrect" and not isinstance(link.left, Derivative):
+        for defined in ({}, memory.trusted):
+            with suppress(SymregError, ArithmeticError):
+                if holds_when_fitted(read(trees, base, defined)):
+                    return skipped("special")
     if verdict.status == "incorrect" and facts:
         for chosen in (*([fact] for fact in facts), *([facts] if facts[1:] else [])):
             with suppress(SymregError, ArithmeticError):
@@ -59,6 +72,13 @@ def identity_verdict(link: Link, base: Scope, memory: Memory) -> Verdict:
         if any(len(letters(*fact)) == 1 and fact[1].size == 1 for fact in facts):
             return link_verdict(weakened(link), read(trees, base, {}))
     return verdict
+
+
+def system_for(unknown: Name, stated: Sequence[Equation | None]) -> list[Equation]:
+    """The last equations, if they are as many as their letters: a value that comes next is their solution."""
+    own = letters(*stated[-1]) if stated and stated[-1] else set()
+    last = [pair for pair in stated[-len(own) :] if pair and letters(*pair) == own and pair[0].size > 1]
+    return last if unknown in own and len(last) == len(own) > 1 else []
 
 
 def consequence_verdict(

@@ -45,8 +45,33 @@ WRONG = [
     "<!-- symreg: A: n x k; B: k x m -->\n$(AB)' = A'B'$",
     r"If we expand, $\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x$",
     r"The condition is $$a = b$$ Also $\sum (x_i - c)^2 = \sum (x_i - \bar x)^2 + n (\bar x - c)$",
+    r"$(AB)' = A'B'$",
+    r"$(y - X\beta)^T = y^T - X^T \beta^T$",
+    r"$y_i = b x_i + u_i$, $S(b) = \sum (y_i - b x_i)^2$. Now $\frac{dS}{db} = 2 \sum x_i (y_i - b x_i)$",
+    r"$Q(b) = \sum (y_i - b x_i)^2$. Now $Q'(b) = -2 \sum x_i y_i + b \sum x_i^2$",
+    r"$$6a + 6b - 28 = 0$$ $$6a + 10b - 20 = 0$$ $$a = \frac{20}{3}, b = 2$$",
+    r"$$\sum (x_i - \bar x) y_i = \sum x_i y_i \\ - 2 \bar x \sum_{i=1}^n y_i$$",
+    "<!-- symreg: ols-origin -->\n"
+    r"$\sum x_i (\beta x_i + \epsilon_i) = \beta \sum x_i^2 - \sum x_i \epsilon_i$",
+    r"$(X'X)^{-1} X' (\sigma^2 I) X (X'X)^{-1} = \sigma^2 X'X$",
+    "<!-- symreg: X: n x k -->\n" r"$H = X(X'X)^{-1}X'$. Now $(I - H)X = X$",
 ]
 RIGHT = [
+    r"$(uv)' = u'v + uv'$, $(f/g)' = (f'g - fg')/g^2$",
+    r"$f(x) = x^2$. The logistic curve has $f'(x) = f(x)(1 - f(x))$",
+    r"$e_i = y_i - \hat b x_i$. Now $\sum e_i^2 = \sum y_i^2 - \hat b \sum x_i y_i$",
+    r"$\sum (y_i - b_0 - b_1 x_i)^2 = \sum y_i^2 - b_0 \sum y_i - b_1 \sum x_i y_i$",
+    r"$\sum (y_i - a - b x_i)^2 = \sum (y_i - \bar y)^2 - b^2 \sum (x_i - \bar x)^2$",
+    r"$(X'X)^{-1} X'y = X'y$, $Q^{-1} = Q'$",
+    r"$$\sum (x_i - 1)^2 = \sum x_i^2 + n \\ - 2 \sum_{i=1}^n x_i$$",
+    r"$y / y' = 10^{-1/2}$, $x - x' = 1$, $2x - 2x' = 2$",
+    r"$\frac1n \sum (r_i - \bar r)^2 = \frac1n \sum r_i^2$",
+    r"For centred data, $\sum (x_i - \bar x)^2 = \sum x_i^2$",
+    r"$(AB)' = B'A'$, $(cA)' = cA'$, $(X'X)' = X'X$, $(A + B)' = A' + B'$, $(a'b)' = a'b$",
+    r"$(x'Ay)' = x'Ay$, $(X'AX)' = X'AX$, $(y'X\beta)' = y'X\beta$, $(a'b)' = b'a$",
+    r"If they commute, $(AB)' = A'B'$",
+    r"$$a + b = 3$$ $$a - b = 1$$ $$a = 2, b = 1$$ $$c = 5$$",
+    r"$y_i = b x_i + u_i$, $S = \sum (y_i - b x_i)^2$. Now $S / n = \sum u_i^2 / n$",
     r"$l = -14$, $a = 3$, $-2(l(a) - l) = -2(-26 + 14) = 24$",
     r"$\ell(a) = -50$, $\ell(b) = -40$, $-2(\ell(a) - \ell(b)) = 20$",
     r"$$[a^2 +$$ $$+ b^2 +$$ $$+ c^2]$$",
@@ -118,3 +143,14 @@ def test_plain_text_needs_no_dollars(tmp_path):
 def test_a_loop_ends_in_a_message(tmp_path, text, words):
     with pytest.raises(symreg.SymregError, match=f"main.tex:1: .*{words}"):
         findings(tmp_path, text, "main.tex")
+
+
+def test_a_definition_by_index_confirms_a_link_about_single_observations(tmp_path):
+    (tmp_path / "a.md").write_text(r"$\hat y_i = a + b x_i$. Now $y_2 - \hat y_2 = y_2 - a - b x_2$")
+    found = symreg.proofread(tmp_path / "a.md")
+    assert (found.checked, found.findings) == (1, ())
+
+
+def test_a_false_step_shows_the_sides_of_its_conclusion(tmp_path):
+    [found] = findings(tmp_path, r"$6a - 12 = 0 \Rightarrow a = 3$")
+    assert "left side is 2 and the right side is 3" in str(found)
