@@ -52,9 +52,7 @@ def main() -> int:
                 start = perf_counter()
                 runs = users.map(lambda k: user(port, "check", range(k, k + 2)), range(1, 2 * USERS, 2))
                 times = [seconds for run in runs for seconds in run]
-            print(
-                f"{USERS} users, cold start: {len(times)} verdicts in {perf_counter() - start:.1f} s, no errors"
-            )
+            print(f"{USERS} users, cold: {len(times)} verdicts in {perf_counter() - start:.1f} s, no errors")
             late = [told(job, user(port, job, range(100, 140))) > limit for job, limit in LIMITS.items()]
         finally:
             server.terminate()

@@ -3,8 +3,8 @@
 from symreg.api.build import build
 from symreg.api.derivation import Derivation, derive
 from symreg.api.fit import Fit, fit
-from symreg.api.html import to_html
 from symreg.api.grade import grade
+from symreg.api.html import to_html
 from symreg.api.marking import check, preview, verify
 from symreg.api.outline import built_ins, outline
 from symreg.api.proofread import proofread

@@ -13,7 +13,7 @@ from symreg.wording import say
 
 @dataclass(frozen=True)
 class Outline:
-    """`statement` has only the step that states the problem; `targets` has each result's symbol, by name."""
+    """`statement` has only the steps that state the problem; `targets` has each result's symbol, by name."""
 
     statement: Solution
     targets: dict[str, Node]
@@ -28,8 +28,9 @@ def built_ins(lang: str = "en") -> dict[str, str]:
 def outline(problem: str | Path, data: TableSource | None = None) -> Outline:
     """A problem as it was read, and the results that an answer may be for."""
     solution = task_of(problem, data).solution
+    stated = (step for step in solution.steps[1:2] if step.rule in ("own_penalty", "criterion"))
     return Outline(
-        Solution(solution.context, (), solution.steps[:1], {}),
+        Solution(solution.context, (), (*solution.steps[:1], *stated), {}),
         {name: result.symbol for name, result in solution.results.items()},
         any("normal" in step.rule for step in solution.steps),
     )

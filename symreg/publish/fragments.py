@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from itertools import zip_longest
 
+from symreg.algebra.values import Value
 from symreg.marking.verdict import Verdict
 from symreg.marking.witness import Witness, shown
 from symreg.notation.tree import Node, Sym
@@ -40,6 +41,8 @@ def marked(place: Place | None) -> str:
 
 def verdict(found: Verdict, lang: str) -> str:
     parts = [f"<h3>{escape(say(f'verdicts.{found.status}').render(lang))}</h3>"]
+    if found.reading:
+        parts.append(sentence(say("verdicts.read_as", formulas=""), lang))
     parts += [reading(found.reading, lang), sentence(found.reason, lang), marked(found.place)]
     if found.advice:
         parts.append(f'<div class="hint">{sentence(found.advice, lang)}</div>')
@@ -56,7 +59,7 @@ def _tables(witness: Witness, lang: str) -> list[Table]:
     others = {name: [value] for name, value in witness.values.items() if name not in columns}
     sides = ("your_value", "right_value") if witness.is_answer else ("left_side", "right_side")
     undefined = say("web.undefined").render(lang)
-    groups = [
+    groups: list[tuple[Sequence[str | Node], Sequence[Sequence[Value | None]]]] = [
         *(([Sym(name) for name in group], list(group.values())) for group in (columns, others) if group),
         ([say(f"web.{side}").render(lang) for side in sides], [[witness.found.left], [witness.found.right]]),
     ]

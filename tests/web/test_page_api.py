@@ -38,3 +38,8 @@ def test_an_outline_offers_targets_that_can_be_checked_and_no_result(name):
 def test_a_counterexample_is_a_table_of_the_verdicts_values():
     verdict = symreg.check("ols-line", "sum(x*y)/sum(x^2)", "beta_2")
     assert symreg.to_html(verdict).count("<tr>") == len(verdict.counterexample["values"]["x"]) + 3
+
+
+def test_an_outline_shows_a_penalty_only_if_the_problem_states_it():
+    assert r"\lambda" in symreg.to_html(symreg.outline("ridge-matrix"))
+    assert "Q" not in symreg.to_html(symreg.outline("ols-line"))

@@ -6,6 +6,7 @@ const byId = (id) => document.getElementById(id);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const values = (form) => Object.fromEntries(new FormData(form));
 const notice = (text) => ({error: text, html: element("p", {textContent: text}).outerHTML});
+const typesetting = {throwOnError: false, strict: false, trust: false};
 const [checkForm, deriveForm] = document.forms;
 
 async function post(job, fields) {
@@ -38,7 +39,7 @@ function show(place, reply = {html: ""}) {
   place.innerHTML = reply.html;
   place.classList.toggle("fault", Boolean(reply.error));
   for (const formula of place.querySelectorAll(".math"))
-    katex.render(formula.textContent, formula, {throwOnError: false, strict: false, trust: false});
+    katex.render(formula.textContent, formula, {...typesetting, macros: {"\\arraystretch": "1.25"}});
   for (const wide of place.querySelectorAll(".line, .table"))
     if (wide.scrollWidth > wide.clientWidth + 2) wide.tabIndex = 0; // so that arrow keys can scroll it
 }
@@ -117,7 +118,8 @@ const askSteps = channel("derive", (reply, fields) => {
   byId("latex").value = reply.latex ?? "";
   byId("copy").hidden = byId("source").hidden = Boolean(reply.error);
   const output = byId("steps").parentElement;
-  if (output.offsetTop > deriveForm.offsetTop) output.scrollIntoView(); // on a phone it is below the form
+  if (output.offsetLeft === deriveForm.offsetLeft) output.scrollIntoView(); // on a phone it is below
+  else scrollTo(0, 0);
   if (reply.error || !fields.table.trim()) return;
   byId("fitted").hidden = false;
   showWorking(byId("summary"));
