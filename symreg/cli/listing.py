@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
+from symreg.api.outline import built_ins
 from symreg.cli import options
 from symreg.cli.command import Command
 from symreg.cli.output import emit
-from symreg.problems.sources import built_in_names
-from symreg.wording import say
 
 
 @click.command("list", cls=Command, help="cli.about_list")
@@ -17,7 +16,7 @@ from symreg.wording import say
 @options.lang
 @options.output
 def listing(form: str | None, lang: str, output: Path | None) -> None:
-    titles = {name: say(f"cli.problem_{name.replace('-', '_')}").render(lang) for name in built_in_names()}
+    titles = built_ins(lang)
     if form == "json":
         emit(json.dumps(titles, ensure_ascii=False, indent=2) + "\n", output)
     else:

@@ -30,9 +30,9 @@ def holds(task: Task, tree: Node, scope: Scope | None = None) -> Verdict:
             or not (task.free.knows(name) or name in task.estimates)
         }
     )
-    uses_truth = any(name in task.unobservable for name in names(tree)) and any(
-        name in task.unknowns for name in names(tree)
-    )
+    used = set(names(tree))
+    has_noise = any(name in used and name.base != "e" for name in task.residuals[:1])  # e may be a residual
+    uses_truth = has_noise or bool(used & set(task.unobservable) and used & set(task.unknowns))
     about_penalty = any(isinstance(p, Derivative) for p in walk(tree)) or set(task.mentioned(tree)) & set(
         task.penalties
     )

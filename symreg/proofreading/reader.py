@@ -39,7 +39,6 @@ _INDICES = frozenset("ijt")
 # x^{(1)}, ±, a sign that opens an underbrace, a decimal split by braces
 _ODD = re.compile(r"\^\s*\{\s*\(|\\(?:pm|mp)\b|\S\s*\\(?:under|over)brace\s*\{\s*[-+]|\d\}+\{+[.,]\d")
 _NUMBER = r"(?:[-−\d\s.,/{}]|\\[dt]?frac)+"
-_NOISE = re.compile(r"epsilon|ε|\bu_")
 _MODEL = re.compile(r"\+\s*(?:\\(?:var)?epsilon|[εue])\s*(?:_\{?[a-z]\}?)?\s*$")
 
 
@@ -257,10 +256,6 @@ class _Reader:
             verdict = tried(
                 lambda: problem_verdict(link_in(task.scope.vocabulary), task, self.memory.trusted)
             )
-            if verdict.status == "correct" and not is_naming and _NOISE.search(left.text + right.text):
-                # A problem may read ε as the residual, which would hide the sign of Σxε.
-                plain = tried(lambda: identity_verdict(link_in(None), self.setting.scope, self.memory))
-                return plain if plain.status == "incorrect" else verdict
             if verdict.status != "undecided":
                 return verdict
         if is_naming:

@@ -7,7 +7,7 @@ from symreg.algebra.inference import ShapeError
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict, refused
 from symreg.marking.working import holds
-from symreg.notation.build import ZERO, equation
+from symreg.notation.build import ONE, TWO, ZERO, equation
 from symreg.notation.tree import Call, Derivative, Node, Num, Sym, names, substitute, walk
 from symreg.problems import declarations
 from symreg.problems.givens import open_scope, states_a_problem
@@ -75,6 +75,9 @@ def _is_about(task: Task, link: Link) -> bool:
         return False
     if isinstance(link.left, Sym) and scope.context[link.left.name].role == "observed":
         return False  # a model
+    positions = {part.index for part in parts if isinstance(part, Sym) and isinstance(part.index, Num)}
+    if {ONE, TWO} <= positions:  # y₁, y₂, … are a whole sample of some fixed size
+        return False
     numbers = [side for side in sides if not names(side)]
     if task.known:
         return not numbers or not any(_stays_open(task, side) for side in sides)

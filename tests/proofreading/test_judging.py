@@ -57,6 +57,7 @@ WRONG = [
     "<!-- symreg: X: n x k -->\n" r"$H = X(X'X)^{-1}X'$. Now $(I - H)X = X$",
 ]
 RIGHT = [
+    "% symreg: ols-line\n" r"$Q(\hat\beta_1, \hat\beta_2) = (y_1 - \hat y_1)^2 + (y_2 - \hat y_2)^2$",
     r"$(uv)' = u'v + uv'$, $(f/g)' = (f'g - fg')/g^2$",
     r"$f(x) = x^2$. The logistic curve has $f'(x) = f(x)(1 - f(x))$",
     r"$e_i = y_i - \hat b x_i$. Now $\sum e_i^2 = \sum y_i^2 - \hat b \sum x_i y_i$",
