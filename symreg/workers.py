@@ -16,6 +16,7 @@ from typing import Any, Self, TypeVar
 
 from loky import cpu_count
 from loky.backend import get_context
+from loky.backend.reduction import dumps
 
 from symreg.wording import SymregError
 
@@ -29,7 +30,7 @@ class Overdue(Exception):
 
 
 class Workers:
-    """A pool that any number of threads may use. Functions, arguments and results must pickle.
+    """A pool that any number of threads may use. Calls go by cloudpickle, and results by pickle.
 
     Every worker, a replacement too, first calls `prepare`, which has no deadline.
     """
@@ -105,7 +106,7 @@ class _Worker:
                 if error := self.pipe.recv()[1]:
                     raise error
                 self.is_ready = True
-            self.pipe.send((function, args))
+            self.pipe.send_bytes(dumps((function, args)))
             if self.pipe.poll(seconds):
                 return self.pipe.recv()  # type: ignore[no-any-return]
         except (EOFError, OSError) as error:
@@ -118,7 +119,7 @@ class _Worker:
 
     def _send(self, prepare: Callable[[], object]) -> None:
         try:
-            self.pipe.send((_quietly, (prepare,)))
+            self.pipe.send_bytes(dumps((_quietly, (prepare,))))
         except OSError:
             return  # the first call finds that the worker is gone
         except Exception:

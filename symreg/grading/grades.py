@@ -34,7 +34,7 @@ class Row:
 
     @property
     def earned(self) -> Decimal:
-        return sum((score.points or 0 for score in self.answers), Decimal(0))
+        return sum((score.points for score in self.answers if score.points), Decimal(0))
 
     @property
     def total(self) -> Decimal | None:

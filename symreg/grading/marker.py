@@ -1,14 +1,17 @@
 """What runs in a worker: one answer's verdict, its hint, and its comparison with another answer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import islice
+from typing import Any
 
 from flint import arb
 
+from symreg.algebra.data import DataEvaluator
 from symreg.algebra.equality import equal
 from symreg.algebra.evaluate import Evaluator, settle
 from symreg.algebra.points import candidates
@@ -18,6 +21,7 @@ from symreg.marking.answers import check_answer
 from symreg.marking.targets import Target, target_of
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict
+from symreg.marking.witness import shown
 from symreg.notation.latex import latex
 from symreg.notation.tree import Node, Relation
 from symreg.problems.reader import read_problem
@@ -57,10 +61,13 @@ def prepare(questions: Iterable[Question]) -> None:
 
 
 def solution(question: Question) -> str:
-    """The right answer as LaTeX, where it is a formula that the problem derives."""
-    target = _prepared(question)[1]
-    sides = dict.fromkeys(latex(side) for side in (target.symbol, target.formula) if side)
-    return " = ".join(sides)
+    """The right answer as LaTeX, with its value if there are data."""
+    task, target = _prepared(question)
+    sides = [target.symbol, target.formula]
+    if task.numbers is not None and target.formula and task.numbers.determines(target.formula):
+        with suppress(SymregError, ArithmeticError):
+            sides.append(shown(DataEvaluator(task.numbers)(target.formula)))
+    return " = ".join(dict.fromkeys(latex(side) for side in sides if side))
 
 
 def mark(question: Question, answer: str, lang: str) -> Mark:
@@ -97,7 +104,16 @@ def _prepared(question: Question) -> tuple[Task, Target]:
         task = Task(read_problem(question.problem, table), table)
         return task, target_of(task, question.target)
     except SymregError as error:
-        raise question.fault(error) from None
+        raise question.fault(_with_nearest(error)) from None
+
+
+def _with_nearest(error: SymregError) -> SymregError:
+    args: Mapping[str, Any] = error.message.args
+    if error.message.key != "problems.no_result":
+        return error
+    close = get_close_matches(str(args["name"]), args["known"], 1, 0.4)
+    nearest = say("tables.nearest", name=close[0]) if close else ""
+    return SymregError(say("grading.with_hint", cause=error.message, hint=nearest), error.place)
 
 
 @lru_cache(maxsize=16)

@@ -107,5 +107,5 @@ def _place(table: Table, question: Question, questions: Sequence[Question]) -> i
 
 def _typed(cell: str) -> str:
     """Moodle writes a dash for nothing, and an apostrophe before what a spreadsheet would calculate."""
-    text = re.sub(r"^'(?=\s*[-=+@])", "", cell.strip()).strip()
+    text = re.sub(r"^'(?=\s*[-=+@])", "", cell.strip()).strip().replace("\r\n", "\n")
     return "" if text == "-" else text

@@ -55,7 +55,9 @@ def _grade_table(grades: Grades) -> Iterator[Sequence[Cell]]:
 def _gradebook(grades: Grades) -> Iterator[Sequence[Cell]]:
     """Only final totals: on import, the blank of a superseded attempt could take the place of a grade."""
     yield _distinct([*grades.responses.headings, say("grading.column_total").render(grades.lang)])
-    yield from ([*row.attempt.details, row.total] for row in grades.rows if row.total is not None)
+    for row in grades.rows:
+        if row.total is not None:
+            yield (*row.attempt.details, row.total)
 
 
 def _waiting(grades: Grades) -> Iterator[dict[str, Cell]]:

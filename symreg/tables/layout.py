@@ -16,7 +16,8 @@ HEAD = 100  # rows that show a file's layout
 _FOOT = 5  # last rows, where totals may stand
 _CHUNK = 500  # rows turned into columns at once: few enough to stay in the processor's cache
 _TOTAL = re.compile(
-    r"((grand )?totals?|sum|mean|(overall )?average|(общий )?итог|(итого|всего)( по .+)?|сумма|среднее):?"
+    r"((grand )?totals?|sum|mean|(overall )?average"
+    r"|(общий )?итог|(итого|всего)( по .+)?|сумма|(общее )?среднее):?"
 )
 
 

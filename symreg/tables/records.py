@@ -30,7 +30,10 @@ def records(source: str, grids: Sequence[Grid], headings: Collection[str]) -> Ta
     header = [name.strip() for name in next(rows, (0, []))[1]]
     # Where no column names the respondent, a row of empty cells is still somebody's.
     is_anonymous = set(map(folded, header)) <= wanted
-    body = {number: row for number, row in rows if filled(row) or (row and is_anonymous)}
+    body = {number: row for number, row in rows if filled(row) or is_anonymous}
+    last = max((number for number, row in body.items() if row), default=0)
+    # A blank line is an empty cell where there is one column, unless it ends the file.
+    body = {number: row for number, row in body.items() if row or (len(header) == 1 and number < last)}
     if not body or not filled(header):
         raise SymregError(say("tables.no_rows", source=source))
     width = len(header)
