@@ -44,6 +44,8 @@ def mark_answers(
     )
     answers = sorted(counts, key=lambda answer: (-counts[answer], answer[1], answer[0].where))
     unchecked = Mark("undecided", say("grading.overdue", seconds=f"{assignment.seconds:g}").render(lang))
+    # A hint costs about five verdicts, so a smaller class has time for more.
+    limit = max(300, 900 - len(answers) // 5) if assignment.hints is None else assignment.hints
     with _pool(assignment, len(answers)) as each:
         solutions = dict(zip(questions, each(marker.solution, [(q,) for q in questions]), strict=True))
         marks: dict[Answer, Mark] = {}
@@ -51,10 +53,10 @@ def mark_answers(
             marks[answer] = mark or unchecked
             progress(len(marks), len(answers))
         groups = sorted(_groups(marks, each), key=lambda group: -sum(counts[answer] for answer in group))
-        # A hint costs ten verdicts. Every group gets one before any gets a second.
+        # Every group gets a hint before any gets a second.
         wrong = [(at, answer) for group in groups for at, answer in enumerate(group)]
         wrong = [(at, answer) for at, answer in wrong if marks[answer].status == "incorrect"]
-        hinted = [answer for _, answer in sorted(wrong, key=lambda pair: pair[0])[: assignment.hints]]
+        hinted = [answer for _, answer in sorted(wrong, key=lambda pair: pair[0])[:limit]]
         for answer, hint in zip(hinted, each(partial(marker.hint, lang=lang), hinted), strict=True):
             marks[answer] = replace(marks[answer], hint=hint or "")
     return Marked(marks, groups, solutions, len(wrong) - len(hinted))

@@ -37,7 +37,7 @@ class Assignment:
     student: tuple[str, ...]  # the columns that tell students apart, if the teacher names them
     attempts: str
     seconds: float
-    hints: int
+    hints: int | None
     separator: str
 
     @property
@@ -103,7 +103,7 @@ def read_assignment(path: Path) -> Assignment:
         (student,) if isinstance(student, str) else tuple(student),
         found.get("attempts", "best"),
         float(found.get("seconds", 5)),
-        found.get("hints", 500),
+        found.get("hints"),
         found.get("separator", ","),
     )
 
