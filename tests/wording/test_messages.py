@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 import symreg
-from symreg.wording import Place, SymregError, say
+from symreg.wording import LANGUAGES, Place, SymregError, say
 from symreg.wording.messages import catalogue
 
 PACKAGE = Path(symreg.__file__).parent
@@ -17,9 +17,10 @@ def arguments(template):
 
 
 @pytest.mark.parametrize("topic", TOPICS)
-def test_languages_have_the_same_entries_and_arguments(topic):
-    english, russian = ({k: arguments(v) for k, v in catalogue(topic, lang).items()} for lang in ("en", "ru"))
-    assert english == russian
+@pytest.mark.parametrize("lang", LANGUAGES[1:])
+def test_languages_have_the_same_entries_and_arguments(topic, lang):
+    english, other = ({k: arguments(v) for k, v in catalogue(topic, code).items()} for code in ("en", lang))
+    assert english == other
 
 
 def test_every_key_in_the_source_is_worded():
