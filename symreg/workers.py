@@ -5,12 +5,12 @@ Each has a pipe of its own: in a shared executor, killing one worker would break
 """
 
 import os
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from queue import LifoQueue
-from threading import Lock, Thread
+from threading import Lock, Semaphore, Thread
 from traceback import format_exc
 from typing import Any, Self, TypeVar
 
@@ -40,23 +40,23 @@ class Workers:
         self._lock = Lock()
         self._is_closed = False
         self._all = [_Worker(prepare) for _ in range(count)]
-        self._idle: LifoQueue[_Worker] = LifoQueue()  # the last used is the warmest
-        for worker in self._all:
-            self._idle.put(worker)
+        self._idle = deque(self._all)  # from the coldest to the warmest, which is the last used
+        self._vacancies = Semaphore(count)
 
     def run(self, function: Callable[..., Result], *args: object, seconds: float) -> Result:
         """The result of a call, or its exception. The clock starts when a ready worker takes it."""
-        worker = self._idle.get()
-        try:
-            if not worker.is_alive():
-                worker = self._replace(worker)
+        with self._vacancies:
+            worker = self._idle.pop()
             try:
-                result, error = worker.call(function, args, seconds)
-            except BaseException:  # after an interrupt too, its late reply would answer the next call
-                worker = self._replace(worker)
-                raise
-        finally:
-            self._idle.put(worker)
+                if not worker.is_alive():
+                    worker = self._replace(worker)
+                try:
+                    result, error = worker.call(function, args, seconds)
+                except BaseException:  # after an interrupt too, its late reply would answer the next call
+                    worker = self._replace(worker)
+                    raise
+            finally:
+                (self._idle.append if worker.is_ready else self._idle.appendleft)(worker)
         if error:
             raise error
         return result  # type: ignore[no-any-return]

@@ -36,6 +36,15 @@ def test_only_the_late_or_crashed_worker_is_replaced(call, seconds):
     assert not any(worker.is_alive() for worker in workers._all)
 
 
+def test_a_warm_worker_is_preferred_to_a_replacement():
+    with Workers(2) as workers:
+        first = workers.run(os.getpid, seconds=LONG)
+        (other,) = {worker.process.pid for worker in workers._all} - {first}
+        with pytest.raises(Overdue):
+            workers.run(os._exit, 1, seconds=LONG)
+        assert workers.run(os.getpid, seconds=LONG) == other
+
+
 def test_preparing_does_not_count_against_the_deadline():
     with Workers(1, partial(time.sleep, 1.5)) as workers:
         assert workers.run(abs, -1, seconds=1) == 1

@@ -1,14 +1,21 @@
 """`built_ins` and `outline`: what there is to solve, without the solutions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from symreg.api.marking import task_of
-from symreg.derive.steps import Solution
+from symreg.derive.steps import Line, Solution, Step
+from symreg.marking.preview import Preview, preview_answer
+from symreg.marking.targets import target_of
+from symreg.marking.task import Task
 from symreg.notation.tree import Node
+from symreg.problems.regression import Regression
 from symreg.problems.sources import built_in_names
 from symreg.tables import TableSource
 from symreg.wording import say
+
+_STATING = ("definitions", "noise_variance", "own_penalty", "criterion", "eliminate")
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,11 @@ class Outline:
     statement: Solution
     targets: dict[str, Node]
     has_normal_equations: bool
+    task: Task = field(repr=False, compare=False)
+
+    def preview(self, answer: str, target: str | None = None) -> Preview:
+        """As `symreg.preview`, without solving the problem again."""
+        return preview_answer(self.task, target_of(self.task, target), answer)
 
 
 def built_ins(lang: str = "en") -> dict[str, str]:
@@ -27,10 +39,16 @@ def built_ins(lang: str = "en") -> dict[str, str]:
 
 def outline(problem: str | Path, data: TableSource | None = None) -> Outline:
     """A problem as it was read, and the results that an answer may be for."""
-    solution = task_of(problem, data).solution
-    stated = (step for step in solution.steps[1:2] if step.rule in ("own_penalty", "criterion"))
+    task = task_of(problem, data)
+    solution = task.solution
+    opening = (*solution.steps[:1], *takewhile(lambda step: step.rule in _STATING, solution.steps[1:]))
+    stated = [step for step in opening if step.rule != "eliminate"]  # the start of the solution
+    if isinstance(task.problem, Regression) and task.problem.constraints:
+        lines = tuple(Line(constraint, "statement") for constraint in task.problem.constraints)
+        stated.append(Step(say("web.subject_to"), lines))
     return Outline(
-        Solution(solution.context, (), (*solution.steps[:1], *stated), {}),
+        Solution(solution.context, (), tuple(stated), {}),
         {name: result.symbol for name, result in solution.results.items()},
         any("normal" in step.rule for step in solution.steps),
+        task,
     )

@@ -1,7 +1,7 @@
 """Marking each distinct answer once, under a deadline, and gathering the equal ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -44,8 +44,6 @@ def mark_answers(
     )
     answers = sorted(counts, key=lambda answer: (-counts[answer], answer[1], answer[0].where))
     unchecked = Mark("undecided", say("grading.overdue", seconds=f"{assignment.seconds:g}").render(lang))
-    # A hint costs about five verdicts, so a smaller class has time for more.
-    limit = max(300, 900 - len(answers) // 5) if assignment.hints is None else assignment.hints
     with _pool(assignment, len(answers)) as each:
         solutions = dict(zip(questions, each(marker.solution, [(q,) for q in questions]), strict=True))
         marks: dict[Answer, Mark] = {}
@@ -53,13 +51,33 @@ def mark_answers(
             marks[answer] = mark or unchecked
             progress(len(marks), len(answers))
         groups = sorted(_groups(marks, each), key=lambda group: -sum(counts[answer] for answer in group))
-        # Every group gets a hint before any gets a second.
-        wrong = [(at, answer) for group in groups for at, answer in enumerate(group)]
-        wrong = [(at, answer) for at, answer in wrong if marks[answer].status == "incorrect"]
-        hinted = [answer for _, answer in sorted(wrong, key=lambda pair: pair[0])[:limit]]
-        for answer, hint in zip(hinted, each(partial(marker.hint, lang=lang), hinted), strict=True):
-            marks[answer] = replace(marks[answer], hint=hint or "")
-    return Marked(marks, groups, solutions, len(wrong) - len(hinted))
+        hinted = _to_hint(groups, marks, assignment.hints)
+        hints = each(partial(marker.hint, lang=lang), [alike[0] for alike in hinted])
+        for alike, hint in zip(hinted, hints, strict=True):
+            marks.update({answer: replace(marks[answer], hint=hint or "") for answer in alike})
+    wrong = sum(mark.status == "incorrect" for mark in marks.values())
+    return Marked(marks, groups, solutions, wrong - sum(map(len, hinted)))
+
+
+def _to_hint(groups: list[list[Answer]], marks: dict[Answer, Mark], limit: int | None) -> list[list[Answer]]:
+    """Wrong answers that were read alike share a hint. The limit never parts a group of equal ones."""
+    readings = [_read_alike(group, marks) for group in groups]
+    if limit is None:  # a hint costs about five verdicts, so only a very varied class goes without some
+        limit = max(300, 1800 - sum(map(len, readings)) // 2)
+    hinted: list[list[Answer]] = []
+    for group, alike in zip(groups, readings, strict=True):
+        if marks[group[0]].status == "incorrect" and len(hinted) < limit:
+            hinted += alike
+    return hinted
+
+
+def _read_alike(answers: Iterable[Answer], marks: dict[Answer, Mark]) -> list[list[Answer]]:
+    alike: dict[object, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        mark = marks[answer]
+        reading = (mark.read_as, mark.values, mark.reason) if mark.read_as else answer[1]
+        alike[answer[0], mark.status, reading].append(answer)
+    return list(alike.values())
 
 
 @contextmanager
@@ -84,14 +102,15 @@ def _pool(assignment: Assignment, size: int) -> Iterator[Each]:
 
 def _groups(marks: dict[Answer, Mark], each: Each) -> list[list[Answer]]:
     """Answers that were read alike are equal. Those with the same values are put to the equality test."""
-    alike: dict[object, list[Answer]] = defaultdict(list)
+    right: dict[Question, list[Answer]] = defaultdict(list)
     for answer, mark in marks.items():
-        reading = (mark.read_as, mark.values, mark.reason) if mark.read_as else answer[1]
-        alike[answer[0], mark.status, mark.status == "correct" or reading].append(answer)
+        if mark.status == "correct":
+            right[answer[0]].append(answer)
+    the_rest = (answer for answer, mark in marks.items() if mark.status != "correct")
     buckets: dict[object, list[list[Answer]]] = defaultdict(list)
-    for key, group in alike.items():
+    for group in (*right.values(), *_read_alike(the_rest, marks)):
         mark = marks[group[0]]
-        buckets[(group[0][0], mark.status, mark.values) if mark.values else key].append(group)
+        buckets[(group[0][0], mark.status, mark.values) if mark.values else group[0]].append(group)
     groups, waiting = [], list(buckets.values())
     for _ in range(_ROUNDS):
         pairs = [(*leader[0], other[0][1]) for leader, *others in waiting for other in others]

@@ -36,6 +36,7 @@ class Assignment:
     title: str
     student: tuple[str, ...]  # the columns that tell students apart, if the teacher names them
     attempts: str
+    order: str
     seconds: float
     hints: int | None
     separator: str
@@ -71,6 +72,7 @@ _SETTINGS: dict[str, Rule] = {
     "title": (lambda value: isinstance(value, str), say("grading.text")),
     "student": (lambda value: _is_text(value) or _is_list(value, _is_text), say("grading.headings")),
     "attempts": _one_of("best", "first", "last"),
+    "order": _one_of("time", "file"),
     "seconds": (lambda value: _is_amount(value) and value > 0, say("grading.positive", limit=MAX_NUMBER)),
     "hints": (lambda value: type(value) is int and value >= 0, say("grading.whole")),
     "separator": _one_of(",", ";"),
@@ -102,6 +104,7 @@ def read_assignment(path: Path) -> Assignment:
         found.get("title") or path.stem,
         (student,) if isinstance(student, str) else tuple(student),
         found.get("attempts", "best"),
+        found.get("order", "time"),
         float(found.get("seconds", 5)),
         found.get("hints"),
         found.get("separator", ","),

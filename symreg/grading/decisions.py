@@ -77,6 +77,10 @@ def read_decisions(path: Path | None) -> Decisions:
             raise row_error(str(path), row, say("grading.not_points", text=shortened(points)))
         if (points or comment) and not re.fullmatch("k[0-9a-f]{12}", key):
             raise row_error(str(path), row, say("grading.not_code", text=shortened(key)))
+        if comment.isdecimal() and (points.isdecimal() or not points):  # 1,5 unquoted is two cells
+            raise row_error(
+                str(path), row, say("grading.split_points", whole=points or "0", part=comment[:9])
+            )
         amount = Decimal(points.replace(",", ".")) if points else None
         decision, earlier = Decision(row, amount, comment.removeprefix("'")), found.get(key)
         if not earlier or earlier.points is None:

@@ -67,9 +67,16 @@ class Grades:
         names = Counter(row.attempt.name for row in self.rows if row.attempt.name and not row.attempt.student)
         repeated = [name for name, count in names.items() if count > 1]
         summaries = [row.attempt.row for row in self.rows if row.standing == "summary"]
+        ranks = Counter((row.attempt.student, row.attempt.rank) for row in self.rows if row.attempt.student)
+        unordered = self.assignment.attempts != "best" and [
+            row.attempt.name
+            for row in self.rows
+            if row.standing in ("complete", "incomplete") and ranks[row.attempt.student, row.attempt.rank] > 1
+        ]
         found = (
             self.waiting and say("grading.waiting", count=len(self.waiting)),
             repeated and say("grading.namesakes", names=repeated),
+            unordered and say("grading.unordered", names=unordered),
             summaries and say("grading.summaries", rows=summaries),
             self.unused and say("grading.unused", rows=self.unused),
             self.marked.unhinted and say("grading.unhinted", count=self.marked.unhinted),
@@ -157,6 +164,7 @@ def _counted(rows: Sequence[Row], assignment: Assignment) -> list[Row]:
         return row.earned + sum(question.points for question, score in pairs if score.points is None)
 
     eligible = [row for row in rows if row.attempt.is_finished] or rows
+    eligible = sorted(eligible, key=lambda row: row.attempt.rank)
     if assignment.attempts == "best":
         leader = max(reversed(eligible), key=lambda row: (row.earned, ceiling(row), row.total is not None))
         rivals = {row.attempt.row for row in eligible if row is leader or ceiling(row) > leader.earned}

@@ -1,11 +1,13 @@
 """An export from Moodle or Google Forms: who each row is, and what they answered."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symreg.grading.assignment import Assignment, Question
+from symreg.grading.times import attempt_order
 from symreg.tables import Table, read_records
 from symreg.tables.layout import is_total
 from symreg.wording import SymregError, say
@@ -36,6 +38,7 @@ class Attempt:
     name: str
     is_finished: bool
     is_summary: bool  # a row of averages, or the header again
+    rank: int = 0  # how many of the student's attempts are known to be earlier
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ def read_responses(path: Path, assignment: Assignment) -> Responses:
 
     def attempt(number: int, cells: Sequence[str]) -> Attempt:
         cells = [_typed(cell) for cell in cells]
+        # A spreadsheet takes an answer that starts with "=" for a formula, whose value is not the answer.
+        answers = tuple(_typed(table.formulas.get((number, at), cells[at])) for at in places)
         keys = [[at] for at in emails if "@" in cells[at]] + [[at] for at in accounts if cells[at]]
         key = chosen or next(iter(keys), [])
         student = tuple(" ".join(cells[at].casefold().split()) for at in key)
@@ -66,7 +71,7 @@ def read_responses(path: Path, assignment: Assignment) -> Responses:
         return Attempt(
             number,
             tuple(cells[at] for at in kept),
-            tuple(cells[at] for at in places),
+            answers,
             (*map(str, key), *student) if any(student) else (),
             " ".join(cells[at] for at in names).strip() or " ".join(cells[at] for at in key),
             not any(_UNFINISHED.fullmatch(cells[at]) for at in states),
@@ -77,8 +82,21 @@ def read_responses(path: Path, assignment: Assignment) -> Responses:
     return Responses(
         tuple(table.names[at] for at in kept),
         tuple(table.names[at] for at in places),
-        tuple(map(attempt, table.rows, rows)),
+        _ranked(tuple(map(attempt, table.rows, rows)), table, assignment),
     )
+
+
+def _ranked(attempts: tuple[Attempt, ...], table: Table, assignment: Assignment) -> tuple[Attempt, ...]:
+    """Times are read only where a grade depends on them."""
+    if assignment.order == "file":
+        return tuple(replace(attempt, rank=attempt.row) for attempt in attempts)
+    students = defaultdict(list)
+    for attempt in attempts:
+        if attempt.student and not attempt.is_summary:
+            students[attempt.student].append(attempt.row)
+    repeats = [rows for rows in students.values() if rows[1:]]
+    ranks = (repeats and assignment.attempts != "best" and attempt_order(table, repeats)) or {}
+    return tuple(replace(attempt, rank=ranks.get(attempt.row, 0)) for attempt in attempts)
 
 
 def _spellings(heading: str) -> list[str]:

@@ -145,3 +145,12 @@ def _why_no_number(shape: str) -> Message:
     if numerals.is_gap(shape):
         return say("tables.missing_value")
     return say("tables.not_bare_number" if numerals.is_quantity(shape) else "tables.not_number")
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return float.__repr__(value).removesuffix(".0") if value == value else ""
+    if isinstance(value, str):
+        return value.replace(END, "\ufffd")
+    text = str(value)
+    return {"None": "", "nan": "", "NaT": "", "<NA>": "", "True": "1", "False": "0"}.get(text, text)

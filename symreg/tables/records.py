@@ -5,7 +5,7 @@ heading or a note. So the expected headings find the separator, the sheet and th
 stands below is kept.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +21,7 @@ class Grid(NamedTuple):
 
     rows: Callable[[], Iterator[Row]]
     first: int  # the number of its first row
+    formulas: Mapping[tuple[int, int], str]  # by row and column, from 0
 
 
 def records(source: str, grids: Sequence[Grid], headings: Collection[str]) -> Table:
@@ -42,7 +43,8 @@ def records(source: str, grids: Sequence[Grid], headings: Collection[str]) -> Ta
             raise row_error(source, number, say("tables.shifted", cells=len(row), width=width))
         row += [""] * (width - len(row))
     columns = tuple(Column(pack([row[at] for row in body.values()])) for at in range(width))
-    return Table(source, tuple(header), columns, list(body))
+    formulas = {(grid.first + row, at): text for (row, at), text in grid.formulas.items()}
+    return Table(source, tuple(header), columns, list(body), formulas)
 
 
 def _header(grid: Grid, wanted: set[str]) -> tuple[tuple[int, int], int]:

@@ -1,18 +1,18 @@
 """Where tables come from: text files, workbooks, mappings and data frames."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import partial
-from io import BytesIO
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from symreg.tables.column import END, Column, pack
+from symreg.tables.column import Column, cell_text, pack
 from symreg.tables.delimited import cuts, long_cells, read_delimited
-from symreg.tables.layout import HEAD, Row, assemble, filled, find_header
+from symreg.tables.layout import HEAD, assemble, filled, find_header
 from symreg.tables.records import Grid, records
 from symreg.tables.table import Table
+from symreg.tables.workbook import SIGNATURES, read_sheets
 from symreg.wording import SymregError, say
 
 
@@ -30,7 +30,6 @@ TableSource: TypeAlias = str | os.PathLike[str] | Table | Mapping[str, Any] | Fr
 MAX_BYTES = 2**30
 # One legacy code page only: with more, a few Russian words among Latin ones are misdetected.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251")
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(source: TableSource) -> Table:
@@ -48,10 +47,11 @@ def read_table(source: TableSource) -> Table:
 def read_records(path: Path, headings: Collection[str]) -> Table:
     """A file of free text, such as a form's responses, whose header should have some of these headings."""
     source, data = str(path), _read_bytes(path)
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        grids = [Grid(partial(_sheet_rows, sheet), sheet.start[0] + 1) for sheet in _sheets(source, data)]
+    if data.startswith(SIGNATURES):
+        sheets = read_sheets(source, data, every_formula=True)
+        grids = [Grid(sheet.rows, sheet.first, sheet.formulas) for sheet in sheets]
     else:
-        grids = [Grid(rows, 1) for rows in cuts(source, _decode(source, data))]
+        grids = [Grid(rows, 1, {}) for rows in cuts(source, _decode(source, data))]
     with long_cells(MAX_BYTES):
         return records(source, grids, headings)
 
@@ -78,7 +78,7 @@ def _read_bytes(path: Path) -> bytes:
 
 def _read_file(path: Path) -> Table:
     source, data = str(path), _read_bytes(path)
-    if data.startswith(_WORKBOOK_SIGNATURES):
+    if data.startswith(SIGNATURES):
         return _read_workbook(source, data)
     text = _decode(source, data)
     del data
@@ -97,34 +97,11 @@ def _decode(source: str, data: bytes) -> str:
         raise SymregError(say("tables.not_table", source=source)) from None
 
 
-def _sheets(source: str, data: bytes) -> list[Any]:
-    """The visible sheets that have more than one row."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
-        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
-        sheets = [sheet for sheet in loaded if sheet.height > 1]
-    except CalamineError as error:
-        raise SymregError(say("tables.unreadable", source=source, reason=error)) from None
-    if not sheets:
-        raise SymregError(say("tables.no_rows", source=source))
-    return sheets
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    from python_calamine import CellError
-
-    for row in sheet.to_python(preserve_errors=True):
-        yield [value.value if isinstance(value, CellError) else _text(value) for value in row]
-
-
 def _read_workbook(source: str, data: bytes) -> Table:
     """The first visible sheet with rows and several columns, which passes over a cover; else with one."""
-    sheets = _sheets(source, data)
+    sheets = read_sheets(source, data, every_formula=False)
     sheet = max(sheets, key=lambda sheet: sheet.width > 1)
-    rows = _sheet_rows(sheet)
+    rows = sheet.rows()
     head = list(islice(rows, HEAD))
     if not any(map(filled, head)):
         raise SymregError(say("tables.no_rows", source=source))
@@ -132,7 +109,13 @@ def _read_workbook(source: str, data: bytes) -> Table:
         source = f"{source} [{sheet.name}]"
     start = find_header(head)
     body = chain(head[start + 1 :], rows)
-    return assemble(source, head[start], sheet.start[0] + start + 1, body, {".": "."})
+    unsaved = {
+        head[start][column].strip(): sheet.first + at
+        for at, columns in reversed([*sheet.unsaved.items()])
+        for column in columns
+        if at > start
+    }
+    return replace(assemble(source, head[start], sheet.first + start, body, {".": "."}), unsaved=unsaved)
 
 
 def _from_columns(items: Iterable[tuple[object, Any]]) -> Table:
@@ -162,15 +145,6 @@ def _cells(name: str, values: Any) -> list[str]:
     elif hasattr(values, "tolist"):
         values = values.tolist()
     try:
-        return list(map(_text, values))
+        return list(map(cell_text, values))
     except ValueError as error:  # Python refuses to write an integer of thousands of digits.
         raise SymregError(say("tables.unreadable", source=name, reason=error)) from None
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return float.__repr__(value).removesuffix(".0") if value == value else ""
-    if isinstance(value, str):
-        return value.replace(END, "\ufffd")
-    text = str(value)
-    return {"None": "", "nan": "", "NaT": "", "<NA>": "", "True": "1", "False": "0"}.get(text, text)

@@ -1,7 +1,7 @@
 """Named columns, with the rows' places in the source."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -20,6 +20,10 @@ class Table:
     names: tuple[str, ...]
     columns: tuple[Column, ...] = field(repr=False)
     rows: Sequence[int] = field(repr=False)  # each row's number in the source
+    formulas: Mapping[tuple[int, int], str] = field(
+        default_factory=dict, repr=False
+    )  # by row number and column
+    unsaved: Mapping[str, int] = field(default_factory=dict)  # a column's first formula that has no value
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -57,7 +61,10 @@ class Table:
             raise SymregError(say("tables.in_cell", **place, value=value, cause=error.cause)) from None
 
     def _column(self, name: str) -> Column:
-        return self.columns[self._position(name)]
+        at = self._position(name)
+        if row := self.unsaved.get(self.names[at]):
+            raise SymregError(say("tables.unsaved", source=self.source, row=row, column=self.names[at]))
+        return self.columns[at]
 
     def positions(self, name: str) -> list[int]:
         """Of the columns that answer to the name."""

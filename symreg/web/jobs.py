@@ -6,10 +6,12 @@ A problem is passed on as a `str` and a table through `pasted_table`, so neither
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from typing import Any
 
 import symreg
+from symreg.api.outline import Outline
 from symreg.tables import Table
 from symreg.wording import say
 
@@ -29,8 +31,14 @@ class Form:
         return symreg.pasted_table(self.table, self.lang) if self.table.strip() else None
 
 
+@lru_cache(maxsize=8)
+def _solved(problem: str, table: str, lang: str) -> Outline:
+    """Kept because a preview is asked for at every keystroke."""
+    return symreg.outline(problem, Form(table=table, lang=lang).data)
+
+
 def outline(form: Form) -> Reply:
-    found = symreg.outline(form.problem, form.data)
+    found = _solved(form.problem, form.table, form.lang)
     targets = [
         {"name": name, "html": symreg.to_html(symbol, form.lang)} for name, symbol in found.targets.items()
     ]
@@ -41,7 +49,7 @@ def outline(form: Form) -> Reply:
 
 
 def preview(form: Form) -> Reply:
-    found = symreg.preview(form.problem, form.answer, form.target or None, form.data)
+    found = _solved(form.problem, form.table, form.lang).preview(form.answer, form.target or None)
     return {"html": symreg.to_html(found, form.lang), "read_as": found.read_as}
 
 

@@ -57,3 +57,12 @@ def test_a_bad_decision_is_refused(grade, decide, cells, more, told):
     decide(*more, **cells)
     with pytest.raises(symreg.SymregError, match=told):
         grade([FIRST])
+
+
+@pytest.mark.parametrize("typed", ["1,5", "1,5,", ",5"])
+def test_an_unquoted_decimal_comma_is_not_points_and_a_comment(grade, tmp_path, typed):
+    grade([FIRST])
+    path = tmp_path / "out" / "decisions.csv"
+    path.write_bytes(path.read_bytes().rstrip().removesuffix(b",") + typed.encode())
+    with pytest.raises(symreg.SymregError, match=r"row 2: .* write [01]\.5"):
+        grade([FIRST])

@@ -90,6 +90,19 @@ def test_hints_go_to_the_commonest_mistakes(grade):
     assert "No hint" in repr(grades)
 
 
+def test_equal_mistakes_get_hints_alike_whatever_the_limit(grade):
+    spellings = [WRONG, "(mean(y)) / mean(x)", "sum(y)/sum(x)"]
+    marks = grade([*spellings, "cov(x,y)/var(x)"], settings="hints = 1").marked.marks
+    assert {text for (_, text), mark in marks.items() if mark.hint} == set(spellings)
+
+
+def test_a_mistake_in_many_spellings_uses_up_one_hint(grade):
+    spellings = [f"mean(y){' ' * gap}/mean(x)" for gap in range(5)]
+    grades = grade([*spellings, "cov(x,y)/var(x)"], settings="hints = 2")
+    assert all(mark.hint for mark in grades.marked.marks.values())
+    assert not grades.notices
+
+
 def test_a_runaway_answer_costs_only_itself(grade, monkeypatch):
     def stalling(question, answer, lang):
         from symreg.grading.marker import mark

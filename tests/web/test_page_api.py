@@ -3,6 +3,7 @@
 import pytest
 
 import symreg
+from symreg.web import jobs
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,28 @@ def test_a_counterexample_is_a_table_of_the_verdicts_values():
 def test_an_outline_shows_a_penalty_only_if_the_problem_states_it():
     assert r"\lambda" in symreg.to_html(symreg.outline("ridge-matrix"))
     assert "Q" not in symreg.to_html(symreg.outline("ols-line"))
+
+
+@pytest.mark.parametrize(
+    ("problem", "shown"),
+    [
+        ("y_i = a x_i + b z_i + u_i; subject to a + b = 1", r"\hat{a} + \hat{b} = 1"),
+        (r"ols-matrix; subject to R\beta = r", r"R \hat{\beta} = r"),
+        (r"minimize \sum (y_i - a - b x_i)^2 over a, b; subject to a = 2b", r"\sum"),
+        ("y_i = b x_i + u_i; Var(u_i) = sigma^2 x_i^2; method gls", r"\sigma^2 x_i^2"),
+        ("y_i = b z_i + u_i; z_i := x_i^3", "x_i^3"),
+    ],
+)
+def test_an_outline_states_the_conditions(problem, shown):
+    html = symreg.to_html(symreg.outline(problem))
+    assert shown in html
+    assert ("subject to" in html) == ("subject to" in problem)
+
+
+def test_previews_solve_a_pasted_table_once(monkeypatch):
+    read, tables = symreg.pasted_table, []
+    monkeypatch.setattr(symreg, "pasted_table", lambda *args: tables.append(args) or read(*args))
+    for answer in ("6", "6.6"):
+        form = jobs.Form("y ~ x", "beta_1", answer, "x\ty\n1\t17\n2\t0\n0\t4")
+        assert jobs.preview(form)["read_as"] == answer
+    assert len(tables) == 1
