@@ -4,11 +4,13 @@ All answers are distinct. By default a third are wrong; an argument gives anothe
 """
 
 import csv
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from timing import SYMREG, best_runs
+
+FILES = "assignment.toml", "responses.csv", "out"
 
 # A problem, a target, and the right answer as a numerator and a denominator.
 QUESTIONS = (
@@ -23,9 +25,6 @@ QUESTIONS = (
     ("ridge-matrix", "beta", r"(X'X + \lambda I)^{-1} X'y", "1"),
     ("kalman-update", "cov", "(I - KH) P^x", "1"),
 )
-MEMORY = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"""
 
 
 def write_class(folder: Path, students: int, wrong: float) -> None:
@@ -45,23 +44,12 @@ def write_class(folder: Path, students: int, wrong: float) -> None:
 
 def main() -> None:
     wrong = float(sys.argv[1]) if sys.argv[1:] else 1 / 3
-    for students in (300, 3000):
+    for students, rounds in ((300, 3), (3000, 1)):
         with tempfile.TemporaryDirectory() as folder:
             write_class(Path(folder), students, wrong)
-            command = [
-                sys.executable,
-                "-m",
-                "symreg",
-                "grade",
-                "assignment.toml",
-                "responses.csv",
-                "-o",
-                "out",
-            ]
-            start = time.perf_counter()
-            peak = subprocess.check_output([sys.executable, "-c", MEMORY, *command], cwd=folder, text=True)
-            seconds = time.perf_counter() - start
-            print(f"{students} students: {seconds:.2f} s, largest process {peak.strip()} MB", flush=True)
+            assignment, responses, output = (str(Path(folder, name)) for name in FILES)
+            command = [*SYMREG, "grade", assignment, responses, "-o", output]
+            print(f"{students:5} students{best_runs({'': command}, rounds)['']}", flush=True)
 
 
 if __name__ == "__main__":
