@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symreg.algebra.symbolic import Expr, to_sympy
+from symreg.api.inputs import problem_source
 from symreg.derive.engine import solve
 from symreg.derive.steps import Result, Solution, Step
 from symreg.problems.reader import read_problem
@@ -20,7 +21,7 @@ def derive(problem: str | Path, data: TableSource | None = None, method: str | N
     With `data` (a file, a mapping of columns or a data frame) the derivation is worked on those numbers.
     """
     table = None if data is None else read_table(data)
-    return Derivation(solve(read_problem(problem, table, method), table))
+    return Derivation(solve(read_problem(problem_source(problem), table, method), table))
 
 
 class Derivation:

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from symreg.api.inputs import problem_source
 from symreg.fitting import fit as fitting
 from symreg.fitting.engine import fit_table
 from symreg.problems.reader import read_problem
@@ -20,7 +21,7 @@ def fit(problem: str | Path, data: TableSource, method: str | None = None) -> "F
     `method` is "ols" (the default), "lad" or a quantile such as "quantile 0.25".
     """
     table = read_table(data)
-    return Fit(fit_table(read_problem(problem, table, method), table))
+    return Fit(fit_table(read_problem(problem_source(problem), table, method), table))
 
 
 class Fit:

@@ -1,49 +1,57 @@
 """`check`, `preview` and `verify`."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
+from symreg.api.inputs import formula_text, problem_source
 from symreg.marking.answers import check_answer
 from symreg.marking.claims import verify_claim
 from symreg.marking.preview import Preview, preview_answer
 from symreg.marking.targets import target_of
 from symreg.marking.task import Task
-from symreg.marking.verdict import Verdict
+from symreg.marking.verdict import Verdict, refused
 from symreg.problems.reader import read_problem
 from symreg.tables import TableSource, read_table
-from symreg.wording import check_language
+from symreg.wording import SymregError, check_language
 
 
 def check(
     problem: str | Path,
-    answer: str | float,
+    answer: object,
     target: str | None = None,
     data: TableSource | None = None,
     lang: str = "en",
 ) -> Verdict:
     """The verdict on an answer for `target`: a result's name, or any expression in the problem's terms.
 
+    The answer is a string, a number, a SymPy expression or an array.
     A bad answer gives a verdict; a bad problem or target raises `SymregError`.
     """
     task = task_of(problem, data)
-    return _in(lang, check_answer(task, target_of(task, target), _as_text(answer)))
+    return _judged(answer, partial(check_answer, task, target_of(task, formula_text(target))), lang)
 
 
 def preview(
-    problem: str | Path, answer: str, target: str | None = None, data: TableSource | None = None
+    problem: str | Path, answer: object, target: str | None = None, data: TableSource | None = None
 ) -> Preview:
     """How `check` reads an answer, without a verdict on it."""
     task = task_of(problem, data)
-    return preview_answer(task, target_of(task, target), _as_text(answer))
+    asked = target_of(task, formula_text(target))
+    try:
+        return preview_answer(task, asked, formula_text(answer))
+    except SymregError as error:
+        return Preview((), error)
 
 
-def verify(claim: str, given: str | Path = "", lang: str = "en") -> Verdict:
+def verify(claim: object, given: str | Path = "", lang: str = "en") -> Verdict:
     """The verdict on an identity or a chain. `given` has declarations and definitions, or a problem."""
-    return _in(lang, verify_claim(_as_text(claim), given or ""))
+    return _judged(claim, partial(verify_claim, given=problem_source(given or "")), lang)
 
 
 def task_of(problem: str | Path, data: TableSource | None) -> Task:
+    problem = problem_source(problem)
     if isinstance(problem, str) and data is None:
         return _prepared(problem)
     table = None if data is None else read_table(data)
@@ -55,9 +63,11 @@ def _prepared(problem: str) -> Task:
     return Task(read_problem(problem))
 
 
-def _as_text(formula: object) -> str:
-    return "" if formula is None else str(formula)
-
-
-def _in(lang: str, verdict: Verdict) -> Verdict:
+def _judged(formula: object, judge: Callable[[str], Verdict], lang: str) -> Verdict:
+    try:
+        text = formula_text(formula)
+    except SymregError as error:
+        verdict = refused(error)
+    else:
+        verdict = judge(text)
     return verdict if lang == verdict.lang else replace(verdict, lang=check_language(lang))

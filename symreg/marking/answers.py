@@ -9,10 +9,10 @@ from symreg.algebra.shapes import described, shape_of
 from symreg.marking.hints import hint
 from symreg.marking.lines import Line, lines_of
 from symreg.marking.links import at_line, sides_of, with_own_definition
-from symreg.marking.numbers import among_optima, number_verdict
+from symreg.marking.numbers import among_optima, lists_rows, number_verdict
 from symreg.marking.operators import operators_in
 from symreg.marking.systems import system_verdict
-from symreg.marking.targets import Target
+from symreg.marking.targets import Target, target_of
 from symreg.marking.task import Task
 from symreg.marking.verdict import Verdict, from_outcome, of_readings, refused, weakest, with_notes
 from symreg.marking.working import holds
@@ -34,6 +34,12 @@ def check_answer(task: Task, target: Target, answer: str) -> Verdict:
         return with_notes(system_verdict(task, target, lines), target.scope)
     marker = Marker(task, target)
     verdict = marker.answer(lines[0]) if len(lines) == 1 else marker.working(lines)
+    starred = f"{target.key}_star"
+    if verdict.status == "incorrect" and starred in task.solution.results:
+        transformed = target_of(task, starred)
+        if check_answer(task, transformed, answer):
+            advice = say("verdicts.starred", symbol=transformed.symbol, name=starred)
+            verdict = replace(verdict, find_hint=lambda: advice)
     return with_notes(verdict, target.scope)
 
 
@@ -109,7 +115,7 @@ class Marker:
 
     def judge(self, tree: Node, needs_own: bool = True) -> Verdict:
         """Every side must equal the target, and one must be an answer: in the data, and not a restatement."""
-        target, typed = self.target, sides_of(tree, "=≈" if self.task.numbers is not None else "=")
+        target, typed = self.target, sides_of(tree, self.task.signs)
         if "∂" in target.operators and typed[1:] and typed[-1] == ZERO:
             typed = typed[:-1]
         try:
@@ -166,8 +172,8 @@ class Marker:
             verdict = Verdict(
                 "incorrect", say("verdicts.loose_index", letter=min(side.free - target.formula.free)), "shape"
             )
-        elif (
-            self.scope.context.has_matrices and (shape := shape_of(side, self.scope.context)) != target.shape
+        elif (shape := shape_of(side, self.scope.context)) != target.shape and not lists_rows(
+            side, target, task.data
         ):
             verdict = Verdict(
                 "incorrect",

@@ -27,7 +27,7 @@ def verify_claim(claim: str, given: str | Path = "") -> Verdict:
         return refused(error)
     if states_a_problem(stated):
         task = Task(problem_of(stated))
-        scope, judge = task.scope, partial(holds, task)
+        scope, judge = task.scope, partial(holds, task, is_claim=True)
     else:
         own = [
             Statement("definition", line.place, line.head, line.rest)

@@ -27,9 +27,9 @@ def sides_of(tree: Node, signs: str = "=") -> tuple[Node, ...]:
     return tree.sides if isinstance(tree, Relation) else (tree,)
 
 
-def resolved_chain(tree: Node, scope: Scope) -> Node:
+def resolved_chain(tree: Node, scope: Scope, signs: str = "=") -> Node:
     """The chain with its meaning. Shapes are inferred across its signs, which sizes an I or a 0."""
-    sides = sides_of(tree)
+    sides = sides_of(tree, signs)
     if len(sides) < 2:
         raise SymregError(say("verdicts.no_equation"), tree.place)
     chain = resolve(tree, scope)

@@ -30,6 +30,9 @@ class Preview:
     def latex(self) -> list[str]:
         return list(map(latex, self.reading))
 
+    def __repr__(self) -> str:
+        return "\n".join(str(part) for part in (self.read_as, self.fault) if part)
+
 
 def preview_answer(task: Task, target: Target, answer: str) -> Preview:
     marker, found = Marker(task, target), list[Node]()

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from symreg.algebra.context import SCALAR, Shape
-from symreg.algebra.equality import Reference
+from symreg.algebra.equality import Reference, equal
+from symreg.algebra.gradients import derivative
 from symreg.algebra.shapes import shape_of
 from symreg.marking.operators import asked_operators
 from symreg.marking.task import Task
@@ -81,7 +82,7 @@ def _read(task: Task, text: str | None) -> Target:
             None,
             task.free,
             is_free=True,
-            barred=_restating(task.penalties),
+            barred=_restating(task, task.penalties),
             operators=frozenset("∂"),
         )
     spelled = {name.identifier: name for name in task.scope.definitions}
@@ -102,6 +103,7 @@ def _read(task: Task, text: str | None) -> Target:
     if isinstance(formula, Relation | Listing):
         raise SymregError(say("verdicts.bad_target"), tree.place)
     key = next((key for key, result in results.items() if str(result.symbol) == str(formula)), None)
+    key = key or _coefficient_of(task, formula)
     if key and not is_free:
         return _of_result(task, key)
     if not is_free and (open_ := [name for name in names(formula) if name in task.unknowns]):
@@ -119,7 +121,7 @@ def _read(task: Task, text: str | None) -> Target:
     ]
     own += [name._replace(sub="2") for name in own if isinstance(look(formula), Pow)]
     operators = asked_operators(formula, task.is_conditional)
-    barred = _restating(own + (task.residuals if uses_penalty else []))
+    barred = _restating(task, own + (task.residuals if uses_penalty else []))
     if not operators and not is_free and not set(task.true) & set(names(formula)):
         barred |= task.unobservable
     return Target(
@@ -134,6 +136,19 @@ def _read(task: Task, text: str | None) -> Target:
         operators,
         bool(operators) and not is_free,
     )
+
+
+def _coefficient_of(task: Task, regressor: Node) -> str | None:
+    """As in a fit's table, a regressor's name asks for its coefficient."""
+    model = task.problem.model if isinstance(task.problem, Regression) else None
+    if model is None or not isinstance(regressor, Sym) or not regressor.free:
+        return None
+    context = task.scope.context
+    for key, result in task.solution.results.items():
+        is_estimate = isinstance(result.symbol, Sym) and result.symbol.name in task.unknowns
+        if is_estimate and equal(derivative(model.fit, result.symbol, context), regressor, context):
+            return key
+    return None
 
 
 def _of_result(task: Task, key: str) -> Target:
@@ -153,7 +168,7 @@ def _of_result(task: Task, key: str) -> Target:
         if isinstance(symbol, Sym) and symbol.name not in task.problem.scope.definitions
     }
     operators = asked_operators(result.symbol, task.is_conditional)
-    barred |= _restating(own) | ({} if operators and task.unknowns else task.unobservable)
+    barred |= _restating(task, own) | ({} if operators and task.unknowns else task.unobservable)
     labels = {*own, *(name.without("hat") for name in own)}
     if isinstance(task.problem, RandomVectors):
         operators |= {"|"} if key.startswith(("gain", "mean", "cov")) else set()
@@ -183,5 +198,5 @@ def _is_given(task: Task, name: Name) -> bool:
     return any(name in names(node) for question in asked for node in question.given)
 
 
-def _restating(own: Iterable[Name]) -> dict[Name, Message]:
-    return {name: say("verdicts.restates", name=name) for name in own}
+def _restating(task: Task, own: Iterable[Name]) -> dict[Name, Message]:
+    return {name: say("verdicts.restates", name=task.scope.shown(name)) for name in own}

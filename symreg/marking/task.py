@@ -13,6 +13,7 @@ from symreg.derive.quantiles import deviations
 from symreg.derive.questions import under_constraints
 from symreg.derive.steps import Solution
 from symreg.derive.terms import free_scope, solved_scope, unknowns_of
+from symreg.marking.moment_names import with_moment_names
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Alias,
@@ -47,6 +48,8 @@ class Task:
             self.data = observations(problem, table)
             self.solution = worked if deviations(problem) else self.solution  # LAD has only numbers
         self.scope = solved_scope(problem, self.solution)
+        if isinstance(problem, RandomVectors):
+            self.scope = with_moment_names(self.scope)
         self.is_conditional = not isinstance(
             problem, Regression
         )  # in a model, only fixed regressors are given
@@ -56,6 +59,7 @@ class Task:
             self.known = Known(problem.values, self.scope)
         # What an answer in numbers is evaluated on.
         self.numbers = Data(self.scope.context, self.scope.size, {}, []) if self.known else self.data
+        self.signs = "=" if self.numbers is None else "=≈"
         self.unknowns = unknowns_of(problem)
         self.estimates = list(dict.fromkeys(self.unknowns + self.scope.context.named("estimate")))
         self.true = {name.without("hat"): name for name in self.estimates if name.without("hat") != name}

@@ -33,7 +33,7 @@ _OPERATORS: dict[str, dict[int, Callable[..., Node]]] = {
 }
 
 
-def _as_operator(call: Call) -> Node:
+def as_operator(call: Call) -> Node:
     rule = _OPERATORS[str(call.function)].get(len(call.args))
     if rule is None:
         raise SymregError(say("problems.arguments", function=call.function), call.place)
@@ -56,7 +56,7 @@ class CallReader(SymbolReader):
         else:
             raise self.error("notation.no_argument", first)
         if function in _OPERATORS and power is None:
-            return _as_operator(call)
+            return as_operator(call)
         if base and function == "log" and base != "e":
             call = replace(call, args=(*call.args, self.position(base, self.since(first))))
         if power is not None and (integer(power) or 0) < 1:

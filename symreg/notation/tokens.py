@@ -35,6 +35,7 @@ _LONG_SIGNS = "|".join(
 )
 _NEXT = re.compile(
     rf"(?P<sign>{_LONG_SIGNS})|(?P<dropped>{_DROPPED})|(?P<command>\\[A-Za-z]+)"
+    r"|(?P<method>\.(?:(?:sum|mean|inv|transpose|trace|det)\(\)|dot(?=\()))"
     r"|(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*|\{,\}[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     rf"|(?P<word>{_LETTER}(?:{_LETTER}|[0-9_.])*)|(?P<below>[{_SMALL_BELOW}]+(?:,[{_SMALL_BELOW}]+)?)"
     rf"|(?P<above>[{_SMALL_ABOVE}]+)|(?P<caret>\^|\*\*)|(?P<quoted>`[^`\n]+`)|(?P<single>.)",
@@ -42,6 +43,7 @@ _NEXT = re.compile(
 )
 _SCRIPT = re.compile(r"\s*(\\[A-Za-z]+|[0-9]+|[^\s\\])")
 _SUBSCRIPT = re.compile(r"(?:hat|bar|tilde)(?![a-z])|[a-z]=[0-9]+(?=\s*\^)|[a-z]{2,}(?![a-z_])")
+_KEYWORD_END = re.compile(r"(?<=lambda)(?<!\\lambda)_(?![\w{(\\])")  # λ is `lambda_` in Python
 _NUMBERED_COLUMN = re.compile(r"(?<=[xzwdXZWD])_?([0-9]+_?[ijt])(?![A-Za-z_0-9])")
 _BRACKETED_INDEX = re.compile(r"\[\s*((?:[ijktn]\s*(?:[+-]\s*\d+)?|\d+))\s*\]")
 _SWITCH = re.compile(rf"\s*\\(?:{spelling.FONT_SWITCHES})\b[\w\s]*\}}(?=\s*[_^'])")
@@ -189,6 +191,8 @@ class _Lexer:
             self.emit("sum", "sum", start)
 
     def subscript(self, start: int) -> None:
+        if _KEYWORD_END.match(self.text, start):
+            return
         run = _SUBSCRIPT.match(self.text, self.at)
         if run and run[0] in ("hat", "bar", "tilde"):
             self.at = run.end()
@@ -261,6 +265,9 @@ class _Lexer:
             typed, self.at = typed + "." + decimals[0][1:], decimals.end()
         typed = typed.replace("{,}", ".").rstrip(".")
         return self.emit("number", "0" + typed if typed[0] == "." else typed, start)
+
+    def method(self, typed: str, start: int) -> None:
+        self.emit("method", spelling.FUNCTIONS[typed.strip(".()")], start)
 
     def quoted(self, typed: str, start: int) -> None:
         self.emit("name", self.vocabulary.headings.get(typed[1:-1]) or column_name(typed[1:-1]), start)

@@ -39,6 +39,7 @@ from symreg.notation.tree import (
     substitute,
 )
 from symreg.problems import sample
+from symreg.problems.coincidences import with_coincidences
 from symreg.problems.ellipsis import without_dots
 from symreg.problems.scope import Scope
 from symreg.wording import Beyond, Place, SymregError, say
@@ -116,7 +117,9 @@ class Resolver:
             if definition is None:
                 return symbol
             value = definition.value if index is None else reindex(definition.value, definition.index, index)
-            self.has_matrices |= scope.open and shape_of(value, scope.context) != SCALAR
+            self.has_matrices = (
+                self.has_matrices or (scope.has_shapes and shape_of(value, scope.context) != SCALAR)
+            )
             return Alias(symbol, value, place=node.place)
         if name.accents[-1:] == ("bar",):
             base = name.without("bar")
@@ -157,9 +160,12 @@ class Resolver:
         nearest = difflib.get_close_matches(node.name.identifier.lower(), spelled, 1, 0.6)
         if nearest:
             return SymregError(
-                say("problems.unknown_near", name=node, nearest=spelled[nearest[0]]), node.place
+                say("problems.unknown_near", name=node, nearest=self.scope.shown(spelled[nearest[0]])),
+                node.place,
             )
-        return SymregError(say("problems.unknown", name=node, known=known[:12]), node.place)
+        return SymregError(
+            say("problems.unknown", name=node, known=list(map(self.scope.shown, known[:12]))), node.place
+        )
 
     def add(self, node: Add) -> Node:
         if any(isinstance(term, Dots) for term in node.terms):
@@ -219,7 +225,8 @@ class Resolver:
     def summation(self, node: Sum) -> Node:
         letter = node.index or self.letter_of(node.body)
         upper = self.length(node.body) if node.upper is None else self.visit(node.upper)
-        return Sum(self.under(letter, node.body), letter, self.visit(node.lower), upper, place=node.place)
+        total = Sum(self.under(letter, node.body), letter, self.visit(node.lower), upper, place=node.place)
+        return with_coincidences(total, node.body, self.scope, self.visit) if self.scope.operators else total
 
     def length(self, column: Node) -> Node:
         lengths = self.scope.lengths
@@ -310,8 +317,7 @@ class Resolver:
     def pairs(self, node: Call) -> Node:
         """Σ_{j≠i} is a single sum where i is already running, and a double one elsewhere."""
         outer = node.args[0]
-        assert isinstance(outer, Sum)
-        return self.visit(outer.body if outer.index in self.bound else outer)
+        return self.visit(outer.body if isinstance(outer, Sum) and outer.index in self.bound else outer)
 
 
 def _refusal(key: str) -> Callable[[Resolver, Node], Node]:

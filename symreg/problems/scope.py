@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symreg.algebra.context import Context
+from symreg.notation.build import TWO, call
 from symreg.notation.names import Name
-from symreg.notation.tree import Call, Node, Sum, Sym, walk
+from symreg.notation.tree import Call, Node, Pow, Sum, Sym, walk
 from symreg.notation.vocabulary import Vocabulary
 
 SAMPLE_SIZE = Name("n")
@@ -53,6 +54,15 @@ class Scope:
 
     def is_column(self, name: Name) -> bool:
         return bool(self.definitions[name].index) if name in self.definitions else self.context[name].column
+
+    def shown(self, name: Name) -> Node:
+        """The name in a message: the plain `sigma2` is σ²."""
+        root, square = name._replace(sub=""), self.definitions.get(name)
+        if name.sub == "2" and square:
+            is_root = self.definitions.get(root) == Definition(call("sqrt", square.value))
+            if is_root or square.value == Pow(Sym(root), TWO):
+                return Pow(Sym(root), TWO)
+        return Sym(name)
 
     def defining(self, definitions: Mapping[Name, Definition]) -> "Scope":
         return replace(self, definitions={**self.definitions, **definitions})

@@ -25,3 +25,8 @@ import symreg
 )
 def test_the_hint_names_the_mistake(problem, target, answer, hint):
     assert hint in symreg.check(problem, answer, target).hint
+
+
+def test_a_sum_over_pairs_may_be_altered_for_a_hint():
+    answer = r"\frac{\sum_{i<j}(x_i-x_j)(y_i-y_j)}{\sum_{i<j}(x_i-2x_j)^2}"
+    assert "not equal" in symreg.check("ols-line", answer, "beta_2").message

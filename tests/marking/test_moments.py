@@ -86,3 +86,21 @@ def test_a_target_outside_the_rules_is_a_bad_problem(target):
 )
 def test_claims(claim, given, status):
     assert symreg.verify(claim, given).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        (r"\sum_i\sum_j Cov(\epsilon_i, \epsilon_j) = n\sigma^2", "correct"),
+        (r"\sum_i\sum_j Cov(\epsilon_i, \epsilon_j) = 0", "incorrect"),
+        (r"\sum_i\sum_j x_i x_j E(\epsilon_i \epsilon_j) = \sigma^2 \sum x_i^2", "correct"),
+        (r"\sum_j Cov(y_1, y_j) = \sigma^2", "correct"),
+        (r"\sum_j Cov(e_i, e_j) = 0", "correct"),
+        (r"\sum_{i \ne j} Cov(y_i, y_j) = 0", "correct"),
+        (r"\sum_{i<j} Cov(y_i, y_j) = 0", "correct"),
+        (r"\sum_{j=2}^n Cov(y_1, y_j) = 0", "correct"),
+        (r"\sum_i\sum_{j=1}^i Cov(y_i, y_j) = 0", "undecided"),
+    ],
+)
+def test_a_sum_of_moments_includes_its_diagonal(claim, status):
+    assert symreg.verify(claim, "ols-line").status == status

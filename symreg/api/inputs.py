@@ -1,0 +1,34 @@
+"""What a Python caller passes, as the text that the parser reads."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from symreg.notation.escapes import with_backslashes
+
+_FLOAT_DIGITS = 12  # those after them are the round-off of whatever computed the float
+
+
+def problem_source(problem: str | Path) -> str | Path:
+    return with_backslashes(problem) if isinstance(problem, str) else problem
+
+
+def formula_text(formula: object) -> str:
+    """A string, a number, a SymPy expression, or a vector or a matrix of those."""
+    if formula is None or isinstance(formula, str):
+        return with_backslashes(formula or "")
+    if isinstance(formula, float):
+        return repr(float(f"{formula:.{_FLOAT_DIGITS}g}"))
+    if type(formula).__module__.startswith("sympy."):
+        from symreg.algebra.from_sympy import sympy_text
+
+        return sympy_text(formula)
+    if hasattr(formula, "__array__"):
+        formula = formula.__array__().tolist()
+        return formula_text(formula)
+    if isinstance(formula, list | tuple):
+        return _matrix(row if isinstance(row, list | tuple) else [row] for row in formula)
+    return str(formula)
+
+
+def _matrix(rows: Iterable[Iterable[object]]) -> str:
+    return "[" + "; ".join(", ".join(map(formula_text, row)) for row in rows) + "]"
