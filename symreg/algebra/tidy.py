@@ -158,6 +158,9 @@ class Tidier(MatrixNormaliser):
         sizes = any(self.ring.keys[slot][0] == "size" for slot in self.ring.slots(poly))
         if 2 * sum(signs) == len(signs) and not any(poly.monoms()[-1]) and not sizes:  # 1 − ρ², but n − 1
             return not signs[-1]
+        for slot in self.ring.slots(poly):
+            if 2 * sum(signs) == len(signs) and self.ring.keys[slot] == ("size", Name("n")):  # n − k
+                return all(coefficient < 0 for coefficient in poly.derivative(slot).coeffs())
         return 2 * sum(signs) < len(signs)
 
     def poly_formula(self, poly: Poly) -> Node:

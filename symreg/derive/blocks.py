@@ -1,18 +1,19 @@
 """The building blocks that a scalar model's results are best written in: its own sums, and group means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from symreg.algebra.context import Context
 from symreg.algebra.restating import restated
 from symreg.algebra.tidy import length
 from symreg.derive.steps import Solution
-from symreg.notation.build import ONE, mul, separated, sub, terms
+from symreg.notation.build import ONE, ZERO, add, div, mul, separated, signed, sub, terms, unsigned
 from symreg.notation.names import Name
 from symreg.notation.tree import Alias, Div, Index, Node, Sum, Sym, look, names, rewrite, walk
 from symreg.problems.regression import Regression
 from symreg.problems.resolve import resolve
 from symreg.problems.sample import centred_sum
+from symreg.problems.standard import TSS
 
 _WORDY = 24  # a formula that is longer than this gets the textbook's names for its centred sums
 
@@ -72,6 +73,8 @@ class Blocks:
         usual = [own, *([[*own, *points]] if points else []), sums, []]
         choices = [[*first, *blocks] for blocks in ([self.groups] if self.groups else usual)]
         found = restated(node, self.context, choices, self.scope.index)
+        if found is not None and self.groups and found.free:
+            return self.by_group(found)
         if found is None or length(found) <= wordy:
             return found
         standard = {
@@ -85,12 +88,34 @@ class Blocks:
             if isinstance(alias, Alias)
         }
         short |= {value: Alias(Sym(name), value) for name, value in self.named.items()}
-        return rewrite(
-            found,
-            lambda part: (
-                short.get(part) if isinstance(part, Sum) else part if isinstance(part, Alias) else None
-            ),
-        )
+
+        def shortened(part: Node) -> Node | None:
+            if isinstance(part, Alias):  # TSS is S_yy beside S_xx
+                return short.get(part.meaning, part) if part.shown == Sym(TSS) and has_others else part
+            return short.get(part) if isinstance(part, Sum) else None
+
+        has_others = any(part in short for part in _visible(found))
+        return rewrite(found, shortened)
+
+    def by_group(self, node: Node) -> Node:
+        """f(d) = f(1)d + f(0)(1 − d), where the dummy is all that changes with the observation."""
+        running = {part for part in walk(node, True) if isinstance(part, Sym) and part.free}
+        dummies = [part for part in running if "dummy" in self.context[part.name].traits]
+        if len(running) != 1 or not dummies:
+            return node
+        parts = []
+        for level, member in ((ONE, dummies[0]), (ZERO, sub(ONE, dummies[0]))):
+            value = rewrite(node, _putting(dummies[0], level))
+            tidied = restated(value, self.context, [self.groups], self.scope.index) or value
+            is_negative, size = unsigned(tidied)
+            top, bottom = size.children if isinstance(size, Div) else (size, ONE)
+            parts.append(signed(is_negative, div(mul(top, member), bottom)))
+        return min(add(*parts), node, key=length)
+
+
+def _putting(symbol: Sym, value: Node) -> Callable[[Node], Node | None]:
+    """A rule for `rewrite` that leaves sums over the symbol alone."""
+    return lambda part: value if part == symbol else None if part.free else part
 
 
 def _visible(node: Node) -> Iterator[Node]:

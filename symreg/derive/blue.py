@@ -84,6 +84,11 @@ class Blue:
             return self.of_vector(wanted, node, sheet)
         return self.of_scalar(wanted, node, self.properties, sheet)
 
+    def least_variance(self, estimator: Alias, sheet: Worksheet) -> Line:
+        asked = call("Var", estimator)
+        variance = self.properties(asked)
+        return sheet.identity(Alias(asked, variance), variance)
+
     def of_scalar(self, wanted: Node, node: Call, properties: ScalarProperties, sheet: Worksheet) -> Node:
         index, gradient = properties.index, Gradient(Pow(self.model.mean, TWO), self.parameters, self.context)
         bridge, over = gradient.bridge, Sum(ONE, index, ONE, properties.n)
@@ -191,7 +196,7 @@ class Blue:
         lagrangian = sub(variance, mul(TWO, call("tr", Mul((Transpose(multiplier), sub(*condition.sides))))))
         named = Alias(Sym(sheet.free_name(*map(Name, "LJ"))), lagrangian)
         sheet.step(
-            say("properties.blue_lagrangian", variance=variance),
+            say("properties.blue_trace", variance=variance),
             Line(equation(named, lagrangian), "definition"),
         )
         slope = Alias(Derivative(named, (weights,)), gradient(lagrangian, weights, m))

@@ -27,7 +27,7 @@ from symreg.problems.penalties import Piece, pieces
 
 class Gradient:
     def __init__(self, penalty: Node, estimates: Sequence[Sym], context: Context) -> None:
-        self.estimates = estimates
+        self.estimates, self.context = estimates, context
         self.pieces = pieces(penalty, {estimate.name for estimate in estimates})
         # Products read as a textbook's if the weight comes first and the response last.
         order = [piece.weight for piece in self.pieces]
@@ -45,9 +45,17 @@ class Gradient:
         for part in map(self.bridge.expression, parts):
             coefficient, factor = part.as_coeff_Mul()
             number, rest = number * coefficient, rest * factor
+        rest = rest.replace(self.is_dummy_power, lambda part: part.base)
         if rest.is_Add:  # SymPy would multiply the number in
             return mul(self.bridge.formula(number), self.bridge.formula(rest))
         return self.bridge.formula(number * rest)
+
+    def is_dummy_power(self, part: Expr) -> bool:
+        """A dummy equals its square."""
+        if not (part.is_Pow and part.exp.is_positive):
+            return False
+        base = self.bridge.formula(part.base)
+        return isinstance(base, Sym) and "dummy" in self.context[base.name].traits
 
     def quotient(self, top: Node, bottom: Node) -> Node:
         return self.bridge.formula(self.bridge.expression(top) / self.bridge.expression(bottom))

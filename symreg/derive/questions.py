@@ -14,6 +14,7 @@ from symreg.derive.properties import Properties
 from symreg.derive.quadratic import meaning_once
 from symreg.derive.random_vectors import value_key
 from symreg.derive.restricted import constraint_parts
+from symreg.derive.standard_error import StandardError
 from symreg.derive.steps import Line, Result, Solution
 from symreg.derive.worksheet import Worksheet
 from symreg.notation.build import TWO, ZERO, equation, mul, sub, terms, unsigned
@@ -61,6 +62,8 @@ class Questions:
             self.explain(operator)
         if isinstance(asked, Relation):
             self.identity(asked)
+            return {}
+        if any(result.symbol == look(asked) for result in self.solution.results.values()):
             return {}
         if asked in operators:
             value = meaning_once(asked)
@@ -137,9 +140,10 @@ class Questions:
                 if shape_of(r.formula, sheet.context) == shape_of(value, sheet.context)
                 and equal(r.formula, value, sheet.context)
             ]
+            sheet.step(say("properties.blue_variance"), rule.least_variance(operator, sheet))
             sheet.step(say("properties.gauss_markov", name=same[0]) if same else say("properties.not_best"))
         elif not sheet.has_shown(operator):
-            properties.explain(operator, sheet)
+            (rule if isinstance(rule, StandardError) else properties).explain(operator, sheet)
 
     def remark(self, asked: Node, value: Node) -> None:
         """What a lecturer would add: how a constraint or a divisor makes an estimator unbiased."""
@@ -217,11 +221,12 @@ class Questions:
             if isinstance(outcome, Equal):
                 self.sheet.step(say("properties.holds"), Line(equation(left, right), "identity", True))
             elif isinstance(outcome, Different):
-                gap = sub(left, right)
-                self.sheet.step(
-                    say("properties.fails", claim=equation(left, right)),
-                    self.sheet.identity(gap, self.tidy(gap, claim)),
-                )
+                gap, refuted = sub(left, right), equation(left, right)
+                line = self.sheet.identity(gap, self.tidy(gap, claim))
+                if line in shown:
+                    self.sheet.step(say("properties.fails_as_shown", claim=refuted))
+                else:
+                    self.sheet.step(say("properties.fails", claim=refuted), line)
             else:
                 raise Beyond(say("properties.no_form", formula=claim), claim.place)
 

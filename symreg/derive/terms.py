@@ -10,6 +10,7 @@ from symreg.derive.blue import Blue
 from symreg.derive.matrix_properties import MatrixProperties
 from symreg.derive.properties import OPERATORS
 from symreg.derive.scalar_properties import ScalarProperties
+from symreg.derive.standard_error import SPELLINGS, StandardError
 from symreg.derive.steps import Solution
 from symreg.notation.build import TWO, mul, sub
 from symreg.notation.names import Name
@@ -119,5 +120,6 @@ def _with_operators(problem: Regression, solution: Solution, scope: Scope) -> Sc
     operators: dict[str | Name, Callable[[Call], Node]] = {
         "blue": Blue(properties),
         **dict.fromkeys(OPERATORS, properties),
+        **{name: StandardError(properties, scope) for name in SPELLINGS if not scope.knows(name)},
     }
     return replace(scope, operators=operators)

@@ -12,6 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from symreg.lectures import formulas
 from symreg.lectures.syntax import parser
 from symreg.lectures.tree import Element, Lecture, Source, words
+from symreg.proofreading.macros import Macros
 from symreg.tables import read_text
 from symreg.wording import LANGUAGES, Message, SymregError, say
 
@@ -49,14 +50,17 @@ def read_lecture(path: Path, lang: str | None = None) -> Lecture:
         if any(part.level > _DEEPEST for part in (token, *(token.children or ()))):
             raise source.error(say("lectures.too_deep"), token.map[0] + 1 if token.map else 1)
     root = SyntaxTreeNode(tokens)
-    reader = _Reader(source, {note.meta["id"]: note for note in root.walk() if note.type == "footnote"})
+    notes = {note.meta["id"]: note for note in root.walk() if note.type == "footnote"}
+    reader = _Reader(source, notes, Macros())
+    reader.macros.known.pop(r"\ell")  # the same letter to a proofreader, but not in print
+    body = reader.all(root.children, 1)
     front = [
         Element(key, reader.all(SyntaxTreeNode(parser().parseInline(text)).children, line))
         for key in _FRONT
         for text, line in [entries.get(key, ("", 0))]
         if text
     ]
-    return Lecture(source, lang, tuple(front), reader.all(root.children, 1))
+    return Lecture(source, lang, tuple(front), body)
 
 
 def _value(written: str) -> str:
@@ -70,6 +74,7 @@ def _value(written: str) -> str:
 class _Reader:
     source: Source
     notes: dict[Any, SyntaxTreeNode]
+    macros: Macros
 
     def all(self, nodes: Sequence[SyntaxTreeNode], line: int) -> tuple[Element, ...]:
         """Siblings, with those between a pair of `:::` lines gathered into a solution."""
@@ -115,8 +120,8 @@ class _Reader:
                 yield Element(node.type, text=node.content, line=line)
             case "html_inline" | "html_block":
                 yield from self.html(node, line)
-            case "math_inline" | "math_inline_double" | "math_block" | "amsmath":
-                yield self.formula(node, line)
+            case "math_inline" | "math_inline_double" | "math_block" | "amsmath" | "macros":
+                yield from self.formula(node, line)
             case "fence" | "code_block":
                 yield self.code(node, line)
             case "heading":
@@ -154,15 +159,24 @@ class _Reader:
         elif shown:
             yield Element("hardbreak") if re.fullmatch(r"<br\s*/?>", shown) else words(shown)
 
-    def formula(self, node: SyntaxTreeNode, line: int) -> Element:
+    def formula(self, node: SyntaxTreeNode, line: int) -> Iterator[Element]:
+        """Macros are expanded first, so they bring in nothing that could not be written out."""
+
         def fault(message: Message, culprit: str) -> SymregError:
             before = node.content[: max(0, node.content.find(culprit))]
             return self.source.error(message, line + before.count("\n"), culprit)
 
-        if node.type == "math_inline":
-            return Element("math", text=formulas.admitted(node.content, fault), line=line)
-        written, number = formulas.tagged(node.content)
-        return Element("display", text=formulas.admitted(written, fault), detail=number, line=line)
+        written = self.macros.expanded(node.content, str(self.source.path), line)
+        if node.content.strip() and not written.strip():  # definitions alone
+            return
+        if node.type == "macros":
+            if not written.lstrip().startswith("%"):
+                raise fault(say("lectures.after_macro"), written.split()[0])
+        elif node.type == "math_inline":
+            yield Element("math", text=formulas.admitted(written, fault), line=line)
+        else:
+            written, number = formulas.tagged(written)
+            yield Element("display", text=formulas.admitted(written, fault), detail=number, line=line)
 
     def code(self, node: SyntaxTreeNode, line: int) -> Element:
         info = node.info.strip()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from symreg.derive.numbers import is_rounded
 from symreg.derive.steps import Solution
 from symreg.lectures.tree import Element, words
 from symreg.notation.build import equation
@@ -79,7 +80,8 @@ def elements(block: Block) -> Iterator[Element]:
 
 def _result(solution: Solution, name: str, lang: str) -> Formula:
     result = solution.results[name]
-    return Formula(localised(equation(result.symbol, result.formula), lang), is_result=True)
+    sign = "≈" if is_rounded(result.formula) else "="
+    return Formula(localised(Relation((result.symbol, result.formula), (sign,)), lang), is_result=True)
 
 
 def _places(blocks: Sequence[Block], solution: Solution) -> dict[str, Formula]:

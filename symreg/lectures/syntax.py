@@ -16,6 +16,7 @@ _CITATION = re.compile(rf"(?<![\w/])@({LABEL}(?:\.\w+)?)")
 # In CommonMark \[1\] is a number in brackets, so a display needs some sign of mathematics.
 _BRACKETED = re.compile(r"\\\(((?:[^\\]|\\[^()])+)\\\)|\\\[((?:[^\\]|\\\\|\\[^\[\]\\])+)\\\]")
 _MATHEMATICAL = re.compile(r"[=^_+\\\n]")
+_DEFINITION = re.compile(r"\\(?:(?:new|renew|provide)command|DeclareMathOperator)\*?\s*[{\\]")
 _ENDS_A_PARAGRAPH: RuleOptionsType = {"alt": ["paragraph", "reference", "blockquote", "list"]}
 _dollars = math_block_dollar(allow_labels=False)
 
@@ -27,6 +28,7 @@ def parser() -> MarkdownIt:
     markdown.block.ruler.at("html_block", _comment, _ENDS_A_PARAGRAPH)
     markdown.block.ruler.before("table", "colons", _colons, _ENDS_A_PARAGRAPH)
     markdown.block.ruler.before("table", "math_block", _display, _ENDS_A_PARAGRAPH)
+    markdown.block.ruler.before("table", "macros", _macros)
     # As in pandoc, "$5 and $6" are prices.
     inline = math_inline_dollar(allow_space=False, allow_digits=False)
     double = math_inline_dollar(allow_double=True)
@@ -55,6 +57,24 @@ def _colons(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
         token = state.push("colons", "", 0)
         token.info, token.map = _line(state, line).strip(": \t"), [line, line + 1]
         state.line = line + 1
+    return True
+
+
+def _macros(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """As in pandoc, a definition may stand outside formulas. It ends with the line where its braces close."""
+    if state.is_code_block(line) or not _DEFINITION.match(_line(state, line)):
+        return False
+    lines, depth = [], 0
+    for at in range(line, end):
+        lines.append(_line(state, at))
+        signs = re.findall(r"\\.|[{}]", lines[-1])
+        depth += signs.count("{") - signs.count("}")
+        if depth <= 0 or not lines[-1]:
+            break
+    if not silent:
+        state.line = line + len(lines)
+        token = state.push("macros", "", 0)
+        token.content, token.map = "\n".join(lines), [line, state.line]
     return True
 
 

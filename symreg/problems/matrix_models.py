@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symreg.algebra.context import SCALAR, Context, Quantity
 from symreg.algebra.shapes import Matrices, dim_formula, shape_of
-from symreg.notation.build import ONE, ZERO, add, equation, factors, mul, neg, terms, unsigned
+from symreg.notation.build import ONE, ZERO, add, div, equation, factors, mul, neg, terms, unsigned
 from symreg.notation.names import Name
 from symreg.notation.parser import readings
 from symreg.notation.tree import (
@@ -22,6 +22,7 @@ from symreg.notation.tree import (
     Sym,
     Transpose,
     look,
+    meaning,
     names,
     substitute,
     walk,
@@ -30,7 +31,7 @@ from symreg.notation.vocabulary import Vocabulary
 from symreg.problems import declarations
 from symreg.problems.arrangement import of_kind
 from symreg.problems.methods import method_of, quantile_of
-from symreg.problems.noise import NOISE, NoiseVariance, noise_variance, spread_of
+from symreg.problems.noise import NOISE, NoiseVariance, noise_variance
 from symreg.problems.regression import Regression, asked
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import main_statement, without_name
@@ -163,7 +164,10 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
         context = context.extended({fitted.noise_name: Quantity("noise", shape=shape_of(left, context))})
     if variance and noise:
         rows = context[noise.name].shape[0]
-        variance = replace(variance, value=resolve(variance.value, scope, (rows, rows)))
+        value = resolve(variance.value, scope, (rows, rows))
+        if isinstance(value, Div):  # as a factor, a scalar stays out of the weights
+            value = mul(div(ONE, value.bottom), value.top)
+        variance = replace(variance, value=value)
         context = with_definite(context, variance.value)
     method = method_of(statements, method)
     if quantile_of(method):
@@ -189,9 +193,12 @@ def read_matrix_regression(statements: Sequence[Statement], method: str | None) 
     if fitted:
         sizes = [dim_formula(context[name].shape[0]) for name in unknowns]
         sizes += [neg(dim_formula(shape_of(r.children[0], context)[0])) for r in restrictions]
-        scope = with_standard_names(
-            scope, fitted, None, ZERO if method == "ml" else add(*sizes), spread_of(variance)
-        )
+        lost = ZERO if method == "ml" else add(*sizes)
+        weighted = None
+        if variance and method in ("gls", "ml"):  # a name such as Ω may hide σ²
+            spelled = replace(variance, value=meaning(variance.value))
+            weighted = _squared_residual(fitted.residual, spelled, Matrices(context))
+        scope = with_standard_names(scope, fitted, None, lost, variance, weighted)
     values, questions = asked(statements)
     return Regression(
         with_late_definitions(scope, statements),

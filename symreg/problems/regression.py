@@ -42,7 +42,7 @@ from symreg.problems import declarations
 from symreg.problems.arrangement import of_kind
 from symreg.problems.constraints import eliminated_by
 from symreg.problems.methods import loss, method_of, quantile_of
-from symreg.problems.noise import NoiseVariance, scale_of, spread_of
+from symreg.problems.noise import NoiseVariance, scale_of
 from symreg.problems.penalties import pieces
 from symreg.problems.resolve import resolve
 from symreg.problems.roles import Cast, cast
@@ -106,8 +106,9 @@ def read_regression(statements: Sequence[Statement], table: Table | None, method
     scope = replace(scope, context=context)
     transforms = tuple(_transform(old, new, scope) for old, new in roles.transforms)
     if model:
+        lost = number(0 if method == "ml" else len(estimates))
         scope = with_standard_names(
-            scope, model, over, number(0 if method == "ml" else len(estimates)), spread_of(variance)
+            scope, model, over, lost, variance, over if method in ("gls", "ml") else None
         )
     return Regression(
         with_late_definitions(scope, statements),
@@ -235,6 +236,8 @@ def _implied(
                 ]
     conditions: list[Node] = []
     for argument in dict.fromkeys(positive):
+        if isinstance(argument, Div) and argument.top == ONE:
+            argument = argument.bottom
         if isinstance(argument, Pow) and isinstance(argument.base, Sym) and argument.base.name.base in "στ":
             argument = argument.base
         if not is_nonnegative(argument, context) and names(argument) != context.named("size"):

@@ -4,6 +4,7 @@ Capitals are matrices. A small letter is a vector where it stands alone in a sum
 transposed, and a number where it multiplies.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -221,4 +222,5 @@ def transpose_sign(statements: Sequence[Statement], seen: str | None) -> str | N
             if sign is None:
                 raise SymregError(say("matrices.transpose_sign"), statement.right)
             return sign
-    return seen
+    later = (s.place.typed for s in statements if s.kind in ("value", "find"))  # not read until it is solved
+    return seen or ("'" if any(re.search(r"['′’]|\\prime", text) for text in later) else None)

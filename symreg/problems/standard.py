@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symreg.algebra.context import Quantity
+from symreg.algebra.equality import equal
 from symreg.algebra.shapes import Matrices, dim_formula, shape_of
-from symreg.notation.build import ONE, TWO, add, call, mean, neg, sub, terms
+from symreg.notation.build import ONE, TWO, add, call, div, mean, neg, sub, terms
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.tree import Alias, Div, Index, Mul, Node, Pow, Relation, Sum, Sym, Transpose, look, walk
 from symreg.problems import declarations
 from symreg.problems.arrangement import of_kind
+from symreg.problems.noise import NoiseVariance, at_unit_scale, spread_of
 from symreg.problems.scope import Definition, Scope
 from symreg.problems.statements import Statement
 
 RSS, ESS, TSS, R = Name("RSS"), Name("ESS"), Name("TSS"), Name("R")
-SIGMA_HAT = Name("σ", ("hat",))
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,17 @@ class Model:
 
 
 def with_standard_names(
-    scope: Scope, model: Model, over: Sum | None, lost: Node, spread: Name = SIGMA_HAT
+    scope: Scope,
+    model: Model,
+    over: Sum | None,
+    lost: Node,
+    variance: NoiseVariance | None,
+    weighted: Node | None,
 ) -> Scope:
-    """`over` has the limits of a scalar model's sums, and `lost` is what σ̂² takes off their length."""
+    """`over` has the limits of a scalar model's sums, and `lost` is what σ̂² takes off their length.
+
+    If the fit is `weighted` by the noise's variance, that sum of squares, not RSS, estimates σ².
+    """
     index = scope.index if over else ""
     position = Index(index) if index else None
     response = look(model.response)
@@ -67,7 +76,13 @@ def with_standard_names(
     else:
         count = dim_formula(shape_of(model.response, scope.context)[0])
         found[RSS] = Definition(Matrices(scope.context).trace(Mul((Transpose(residual), residual))))
-    found |= squared(spread, Div(Alias(Sym(RSS), found[RSS].value), sub(count, lost)))
+    spread = spread_of(variance)
+    total: Node = Alias(Sym(RSS), found[RSS].value)
+    if weighted and variance:
+        total = at_unit_scale(
+            total if equal(weighted, total, scope.context) else weighted, variance, scope.context
+        )
+    found |= squared(spread, div(total, sub(count, lost)))
     found = {name: definition for name, definition in found.items() if not scope.knows(name)}
     same = {Name(letter, ("hat",)): errors for letter in "εue"} | {Name("s"): spread, Name("SST"): TSS}
     estimates = (name for name in scope.context.named("estimate") if name.base == "β")

@@ -86,3 +86,30 @@ def test_files_outside_the_folder_are_read_only_as_data(build, written, tmp_path
     for text in ("```symreg data=../a.key\ny ~ x\n```", "![](../a.png)"):
         with pytest.raises(symreg.SymregError, match="outside"):
             build(text)
+
+
+def test_macros_hold_for_the_formulas_that_follow(written):
+    found = written(
+        "\\newcommand{\\eps}{\\varepsilon}\n\\newcommand{\\size}[1]{\n  \\|#1\\|}\n\n"
+        "$$\\DeclareMathOperator{\\se}{se}$$\n\n$\\size{\\eps} + \\se(\\ell)$"
+    )
+    assert "".join(found.split()).endswith(r"$\Vert\varepsilon\Vert+\operatorname{se}(\ell)$")
+    assert "newcommand" not in found and "$$" not in found
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\\newcommand{\\a}{\\input{notes}}\n\n$\\a$", r"lecture.md:3: \\input"),
+        ("\\newcommand{\\a}{\\a\\a}\n\n$\\a$", "lecture.md:3: .* without end"),
+        ("\\newcommand{\\a}{b} and words", "lecture.md:1: .* to itself"),
+        ("\\newcommand{\\a}{b\n\nwords", "lecture.md:1: .* close its braces"),
+    ],
+)
+def test_a_macro_admits_nothing_new(build, text, cause):
+    with pytest.raises(symreg.SymregError, match=cause):
+        build(text)
+
+
+def test_a_rounded_result_is_not_called_equal(written):
+    assert r"\approx" in written("```symreg show=result data=pokemon.csv\ny ~ x; find se(\\hat\\beta_2)\n```")

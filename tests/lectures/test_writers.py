@@ -8,6 +8,8 @@ import pytest
 
 import symreg
 from symreg.lectures.formulas import COMMANDS
+from symreg.lectures.reader import read_lecture
+from symreg.lectures.writers.pandoc import tree
 from symreg.problems.sources import built_in_names
 from tests.publish.conftest import ODD_NAMES, table
 from tests.publish.test_tex import compiled
@@ -89,3 +91,8 @@ def test_column_names_stay_text(build, tmp_path, form):
         assert "Overfull" not in compiled(path.read_text("utf-8"), "pdflatex", path.parent)
         path = path.with_name("page.pdf")
     assert "& {#}" in pdf_text(path)
+
+
+def test_the_title_of_a_solution_stays_with_its_text(tmp_path):
+    (path := tmp_path / "lecture.md").write_text("**Solution.**\n\nWords.\n", encoding="utf-8")
+    assert tree(read_lecture(path), "typst").count(b"sticky: true") == 1

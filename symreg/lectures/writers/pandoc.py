@@ -37,10 +37,15 @@ class _Writer:
     target: str
 
     def all(self, parts: Sequence[Element]) -> list[Json]:
-        """A paragraph stays on the page of the display or table that it leads to."""
+        """A paragraph stays on the page of the display or table that it leads to; a title, of anything."""
         nodes: list[Json] = []
         for part, following in zip_longest(parts, parts[1:]):
-            leads = part.kind == "paragraph" and following and following.kind in ("display", "table")
+            is_title = [child.kind for child in part.children] == ["strong"]
+            leads = (
+                part.kind == "paragraph"
+                and following
+                and (is_title or following.kind in ("display", "table"))
+            )
             nodes += (
                 self.within("#block(sticky: true, width: 100%)[", self.one(part)) if leads else self.one(part)
             )
