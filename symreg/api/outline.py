@@ -22,7 +22,7 @@ _STATING = ("definitions", "noise_variance", "own_penalty", "criterion", "elimin
 class Outline:
     """`statement` has only the steps that state the problem; `targets` has each result's symbol, by name."""
 
-    statement: Solution
+    statement: Solution = field(repr=False)
     targets: dict[str, Node]
     has_normal_equations: bool
     task: Task = field(repr=False, compare=False)

@@ -42,6 +42,9 @@ class Step:
     def rule(self) -> str:
         return self.reason.key.partition(".")[2]
 
+    def __repr__(self) -> str:
+        return f"<{self.rule}: {' '.join([str(self.reason), *(str(line.formula) for line in self.lines)])}>"
+
 
 @dataclass(frozen=True)
 class Result:

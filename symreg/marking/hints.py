@@ -199,9 +199,8 @@ def _by_digits(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node])
     if not prepared.task.data or not isinstance(size, Num):
         return None
     error = abs(prepared.evaluator(tree) - prepared.value)
-    return (
-        say("hints.rounding") if error < fmpq(10) ** int(Decimal(size.digits).as_tuple().exponent) else None
-    )
+    unit = fmpq(10) ** int(Decimal(size.digits).as_tuple().exponent)
+    return say("hints.rounding") if error < unit and 4 * error < abs(prepared.value) else None
 
 
 def _by_symbols(prepared: _Prepared, tree: Node, meaning: Callable[[Node], Node]) -> Message | None:

@@ -11,6 +11,7 @@ MAX_LINES = 60
 _LAYOUT = re.compile(
     r"\\(?:begin|end)\{(?:align(?:ed)?|gather(?:ed)?|cases|split|equation|multline|eqnarray)\*?\}"
     r"|\\left\\\{(?=\s*\\begin)|\\right\.|(?m:^[ \t]*(?:\(?\d\)|\d\.(?=\s))(?=.*=))|(?m:\s#\s.*$)"
+    r"|(?im:^[ \t]*(?:answer|ответ)[ \t]*:(?!=))"
 )
 _SCAN = re.compile(
     r"(?P<cut>\\\\(?:\[\w+\])?|[\n;⇒⇔⟹⟺]|<=>|=>|\\(?:Rightarrow|Longrightarrow|Leftrightarrow|implies|iff)\b"

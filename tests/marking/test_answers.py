@@ -144,3 +144,16 @@ def test_past_the_limits(answer):
 def test_a_bad_target_is_an_error(problem, target, cause):
     with pytest.raises(symreg.SymregError, match=cause):
         symreg.check(problem, "1", target)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["Ответ: sum(x*y)/sum(x^2)", "Answer: b = mean(x*y)/mean(x^2)", "AVERAGE(x*y)/SQRT(AVERAGE(x^2)^2)"],
+)
+def test_a_label_before_the_answer_and_a_spreadsheet_s_capitals(answer):
+    assert symreg.check("ols-origin", answer).status == "correct"
+
+
+def test_a_number_that_is_far_off_is_not_called_close():
+    verdict = symreg.check("y ~ 0 + x", "1", data={"x": [7], "y": [11]})
+    assert "close" not in verdict.message
