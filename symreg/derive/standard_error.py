@@ -10,13 +10,10 @@ from symreg.derive.properties import Properties
 from symreg.derive.steps import Line
 from symreg.derive.worksheet import Worksheet
 from symreg.notation.build import TWO, call, equation, mul
-from symreg.notation.names import Name
 from symreg.notation.tree import Alias, Call, Node, Pow, Sym, substitute
 from symreg.problems.noise import scale_of, spread_of
 from symreg.problems.scope import Scope
 from symreg.wording import Beyond, say
-
-SPELLINGS = (Name("se"), Name("SE"))
 
 
 @dataclass(frozen=True)

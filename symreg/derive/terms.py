@@ -10,10 +10,11 @@ from symreg.derive.blue import Blue
 from symreg.derive.matrix_properties import MatrixProperties
 from symreg.derive.properties import OPERATORS
 from symreg.derive.scalar_properties import ScalarProperties
-from symreg.derive.standard_error import SPELLINGS, StandardError
+from symreg.derive.standard_error import StandardError
 from symreg.derive.steps import Solution
 from symreg.notation.build import TWO, mul, sub
 from symreg.notation.names import Name
+from symreg.notation.spelling import OPERATOR_NAMES
 from symreg.notation.tree import Alias, Call, Node, Pow, Sym, Transpose, look, names, substitute
 from symreg.problems.gaussian import RandomVectors
 from symreg.problems.noise import scale_of
@@ -120,6 +121,9 @@ def _with_operators(problem: Regression, solution: Solution, scope: Scope) -> Sc
     operators: dict[str | Name, Callable[[Call], Node]] = {
         "blue": Blue(properties),
         **dict.fromkeys(OPERATORS, properties),
-        **{name: StandardError(properties, scope) for name in SPELLINGS if not scope.knows(name)},
+        "se": StandardError(properties, scope),
+    }
+    operators |= {
+        Name(n): operators[meant] for n, meant in OPERATOR_NAMES.items() if not scope.knows(Name(n))
     }
     return replace(scope, operators=operators)

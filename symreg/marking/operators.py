@@ -1,8 +1,9 @@
 """The operators in a formula, which an answer may not use if the question does."""
 
+from symreg.notation.spelling import OPERATOR_NAMES
 from symreg.notation.tree import Call, Derivative, Node, walk
 
-_MOMENTS = ({"E", "bias"}, {"Var", "Cov", "sd", "Corr", "MSE"}, {"blue"})
+_MOMENTS = ({"E", "bias"}, {"Var", "Cov", "sd", "Corr", "MSE"}, {"blue"}, {"se"})
 
 
 def operators_in(node: Node, conditional: bool = True) -> set[str]:
@@ -11,8 +12,10 @@ def operators_in(node: Node, conditional: bool = True) -> set[str]:
     for part in walk(node, shown=True):
         if isinstance(part, Derivative):
             found.add("∂")
-        elif isinstance(part, Call) and any(part.function in family for family in _MOMENTS):
-            found.add("|" if part.given and conditional else str(part.function))
+        elif isinstance(part, Call):
+            function = OPERATOR_NAMES.get(str(part.function), str(part.function))
+            if any(function in family for family in _MOMENTS):
+                found.add("|" if part.given and conditional else function)
     return found
 
 

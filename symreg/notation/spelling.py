@@ -46,6 +46,8 @@ FUNCTIONS = {word: word for word in "ln log log10 log2 exp sqrt abs sin cos tan 
 }
 # These are functions only before a bracket, and only where the problem has no symbol of that name.
 SHORT_FUNCTIONS = {"t": "transpose", "E": "E", "N": "N", "MSE": "MSE"}
+# Operators of a solved model that has no symbol of that name.
+OPERATOR_NAMES = {"D": "Var", "M": "E", "se": "se", "SE": "se"}
 SEVERAL_ARGUMENTS = {"N", "Cov", "Corr", "bias", "MSE", "inv", "crossprod", "tcrossprod", "pow", "sum", "log"}
 CONDITIONAL = {"E", "Var", "Cov"}
 

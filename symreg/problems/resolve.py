@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +14,7 @@ from symreg.notation.build import ONE, TWO, call, integer, mean, unindexed
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.products import product
+from symreg.notation.spelling import OPERATOR_NAMES
 from symreg.notation.tree import (
     Add,
     Alias,
@@ -117,8 +119,8 @@ class Resolver:
             if definition is None:
                 return symbol
             value = definition.value if index is None else reindex(definition.value, definition.index, index)
-            self.has_matrices = (
-                self.has_matrices or (scope.has_shapes and shape_of(value, scope.context) != SCALAR)
+            self.has_matrices = self.has_matrices or (
+                scope.has_shapes and shape_of(value, scope.context) != SCALAR
             )
             return Alias(symbol, value, place=node.place)
         if name.accents[-1:] == ("bar",):
@@ -220,6 +222,14 @@ class Resolver:
     def transpose(self, node: Transpose) -> Node:
         if self.is_columnar(node.operand):
             raise SymregError(say("problems.lone_row"), node.place)
+        if (
+            self.scope.has_columns
+            and self.scope.operators
+            and node.place
+            and node.place.typed[:2] == "t("
+            and not node.free
+        ):
+            raise SymregError(say("problems.t_statistic"), node.place)
         return self.matrix(node)
 
     def summation(self, node: Sum) -> Node:
@@ -267,6 +277,8 @@ class Resolver:
         return result
 
     def application(self, node: Call, name: Name) -> Node:
+        if name in self.scope.operators and name.base in OPERATOR_NAMES and "blue" in self.scope.operators:
+            return self.operator(replace(node, function=OPERATOR_NAMES[name.base]))
         shown, definition = map_children(node, self.sealed), self.scope.definitions.get(name)
         if definition is None:
             return self.operator(node) if name not in self.scope.context.quantities else shown

@@ -104,3 +104,25 @@ def test_claims(claim, given, status):
 )
 def test_a_sum_of_moments_includes_its_diagonal(claim, status):
     assert symreg.verify(claim, "ols-line").status == status
+
+
+@pytest.mark.parametrize(
+    ("target", "answer", "status"),
+    [
+        (r"D(\hat\beta)", r"\sigma^2 / \sum x_i^2", "correct"),
+        (r"D(\hat\beta)", r"Var(\hat\beta)", "incorrect"),
+        (r"Var(\hat\beta)", r"D(\hat\beta)", "incorrect"),
+        (r"M(\hat\beta)", r"\beta", "correct"),
+        (r"se(\hat\beta)", r"\hat\sigma / \sqrt{\sum x_i^2}", "correct"),
+        (r"se(\hat\beta)", r"SE(\hat\beta)", "incorrect"),
+    ],
+)
+def test_other_names_of_operators(target, answer, status):
+    verdict = symreg.check("ols-origin", answer, target)
+    assert verdict.status == status
+    assert status == "correct" or "restates" in verdict.message
+
+
+def test_a_t_statistic_is_not_taken_for_a_transpose():
+    with pytest.raises(symreg.SymregError, match="t statistic"):
+        symreg.derive(r"ols-origin; find t(\hat\beta)")
