@@ -8,7 +8,8 @@ from symreg.problems import declarations
 from symreg.problems.arrangement import arranged, of_kind
 from symreg.problems.densities import Densities, is_density_problem, read_densities
 from symreg.problems.gaussian import RandomVectors, read_random_vectors
-from symreg.problems.matrix_models import is_matrix_problem, read_matrix_regression
+from symreg.problems.matrix_models import read_matrix_regression
+from symreg.problems.matrix_roles import is_matrix_problem
 from symreg.problems.noise import NOISE
 from symreg.problems.regression import Regression, read_regression
 from symreg.problems.sources import problem_text
