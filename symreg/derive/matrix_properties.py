@@ -11,13 +11,15 @@ from symreg.algebra.tidy import Tidier, length
 from symreg.derive.properties import Properties
 from symreg.derive.steps import Solution
 from symreg.derive.worksheet import Worksheet
-from symreg.notation.build import TWO, ZERO, add, call, div, equation
+from symreg.notation.build import TWO, add, call, div
 from symreg.notation.tree import Alias, Call, Mul, Node, Sym, Transpose, rewrite, substitute
 from symreg.problems.regression import Regression
-from symreg.wording import Beyond, Message, say
+from symreg.wording import Beyond, say
 
 
 class MatrixProperties(Properties):
+    assumption_keys = "properties.assume_vector", "properties.assume_normal_vector"
+
     def __init__(self, problem: Regression, solution: Solution, variance: Node) -> None:
         super().__init__(problem, solution)
         name, shape = self.noise.name, shape_of(self.model.response, self.context)
@@ -62,12 +64,6 @@ class MatrixProperties(Properties):
             return min(Tidier(self.m).factored(node), _sandwich(node, self.m), key=length)
         except NoForm:
             return node
-
-    def assumptions(self) -> Message:
-        moments = [equation(call("E", self.noise), ZERO), equation(call("Var", self.noise), self.variance)]
-        truth = equation(self.model.response, add(self.model.mean, self.noise))
-        key = "properties.assume_normal_vector" if self.is_normal else "properties.assume_vector"
-        return say(key, model=truth, moments=moments)
 
     def explain_moment(self, asked: Alias, node: Call, sheet: Worksheet) -> None:
         m, sides = self.m, list[Node]()

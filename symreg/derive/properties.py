@@ -12,7 +12,7 @@ from symreg.algebra.tidy import length
 from symreg.derive.quantiles import deviations
 from symreg.derive.steps import Solution
 from symreg.derive.worksheet import Worksheet
-from symreg.notation.build import TWO, ZERO, add, call, div, power, sub, terms, unsigned
+from symreg.notation.build import TWO, ZERO, add, call, div, equation, power, sub, terms, unsigned
 from symreg.notation.tree import (
     Alias,
     Call,
@@ -37,6 +37,9 @@ OPERATORS = ("E", "Var", "Cov", "sd", "Corr", "bias", "MSE")
 class Properties(ABC):
     """Regressors are fixed, and the response is its true mean plus uncorrelated noise."""
 
+    variance: Node
+    assumption_keys: tuple[str, str]  # for any noise, and for normal noise
+
     def __init__(self, problem: Regression, solution: Solution) -> None:
         assert problem.model
         self.problem, self.solution, self.model = problem, solution, problem.model
@@ -51,6 +54,12 @@ class Properties(ABC):
         if node not in self.known:
             self.known[node] = self.work_out(node)
         return self.known[node]
+
+    def assumptions(self) -> Message:
+        moments = [equation(call("E", self.noise), ZERO), equation(call("Var", self.noise), self.variance)]
+        truth = equation(self.model.response, add(self.model.mean, self.noise))
+        general, normal = self.assumption_keys
+        return say(normal if self.is_normal else general, model=truth, moments=moments)
 
     def work_out(self, node: Call) -> Node:
         if any(self.noise.name in names(self.substituted(given, node)) for given in node.given):
@@ -183,5 +192,3 @@ class Properties(ABC):
     def tidy(self, node: Node, asked: Sequence[Node]) -> Node: ...
     @abstractmethod
     def explain_moment(self, asked: Alias, node: Call, sheet: Worksheet) -> None: ...
-    @abstractmethod
-    def assumptions(self) -> Message: ...

@@ -29,10 +29,12 @@ from symreg.notation.build import (
 from symreg.notation.names import Name
 from symreg.notation.tree import Alias, Call, Div, Index, Listing, Node, Sum, Sym, substitute
 from symreg.problems.regression import Regression
-from symreg.wording import Message, say
+from symreg.wording import say
 
 
 class ScalarProperties(Properties):
+    assumption_keys = "properties.assume", "properties.assume_normal"
+
     def __init__(self, problem: Regression, solution: Solution, variance: Node) -> None:
         super().__init__(problem, solution)
         self.variance, self.index, self.n = variance, problem.scope.index, problem.scope.n
@@ -87,15 +89,6 @@ class ScalarProperties(Properties):
         if estimator.free or degree(form, self.noise.name) != 1:
             return None
         return self.blocks.tidy(self.law.slope(form, self.index), [estimator])
-
-    def assumptions(self) -> Message:
-        moments = [equation(call("E", self.noise), ZERO), equation(call("Var", self.noise), self.variance)]
-        truth = equation(self.model.response, add(self.model.mean, self.noise))
-        return say(
-            "properties.assume_normal" if self.is_normal else "properties.assume",
-            model=truth,
-            moments=moments,
-        )
 
     def total(self, body: Node) -> Node:
         fixed, running = separated(body)
