@@ -40,6 +40,7 @@ from symreg.notation.tree import (
     Mul,
     Node,
     Pow,
+    Relation,
     Sum,
     Sym,
     Transpose,
@@ -91,17 +92,11 @@ class Blue:
 
     def of_scalar(self, wanted: Node, node: Call, properties: ScalarProperties, sheet: Worksheet) -> Node:
         index, gradient = properties.index, Gradient(Pow(self.model.mean, TWO), self.parameters, self.context)
-        bridge, over = gradient.bridge, Sum(ONE, index, ONE, properties.n)
-        columns, needs = (
-            [bridge.formula(bridge.expression(f).diff(u)) for u in gradient.unknowns]
-            for f in (self.model.mean, wanted)
-        )
-        if len(columns) > 3 or wanted.free or any(map(bridge.depends, (*columns, *needs))):
+        over = Sum(ONE, index, ONE, properties.n)
+        columns, needs = _slopes(self.model.mean, gradient), _slopes(wanted, gradient)
+        if len(columns) > 3 or wanted.free or any(map(gradient.bridge.depends, (*columns, *needs))):
             raise Beyond(say("properties.blue_of"), node.place)
-        zero = dict.fromkeys(gradient.unknowns, sympy.S.Zero)
-        offset, shift = (
-            bridge.formula(bridge.expression(f).xreplace(zero)) for f in (self.model.mean, wanted)
-        )
+        offset, shift = _at_zero(self.model.mean, gradient), _at_zero(wanted, gradient)
         scale, spread = separated(meaning(properties.variance))
         weight = Sym(sheet.free_name(*map(Name, "cwav")), Index(index))
         letter = sheet.letter("λ", "μ", "κ")
@@ -118,16 +113,9 @@ class Blue:
         )
 
         variance = gradient.summed(mul(power(weight, 2), spread), over)
-        lagrangian = add(
-            variance, *(neg(mul(TWO, m, sub(*c.sides))) for m, c in zip(multipliers, conditions, strict=True))
-        )
-        named = Alias(Sym(sheet.free_name(*map(Name, "LJΛ"))), lagrangian)
-        sheet.step(
-            say("properties.blue_lagrangian", variance=mul(scale, variance)),
-            Line(equation(named, lagrangian), "definition"),
-        )
+        named = _lagrangian(variance, scale, multipliers, conditions, sheet)
         combination = add(*map(mul, multipliers, columns))
-        slope = Alias(Derivative(named, (weight,)), differentiate(lagrangian, weight))
+        slope = Alias(Derivative(named, (weight,)), differentiate(named.meaning, weight))
         stationary = sheet.identity(
             slope, mul(TWO, add(mul(weight, spread), *map(neg, terms(combination)))), then=ZERO
         )
@@ -164,14 +152,13 @@ class Blue:
             div(combination, spread),
             {m.name: Div(top, bottom) for m, top in zip(multipliers, tops, strict=True)},
         )
-        best = properties.tidy(best, [entry for row in system for entry in row])
+        sums = [entry for row in system for entry in row]
+        best = properties.tidy(best, sums)
         for condition in conditions:
             sheet.check(*(with_column(side, weight, best) for side in condition.sides))
         sheet.step(say("properties.blue_system"), *lines)
         sheet.step(say("properties.blue_weights"), Line(equation(weight, best), "equation"))
-        return properties.tidy(
-            with_column(estimator, weight, best), [entry for row in system for entry in row]
-        )
+        return properties.tidy(with_column(estimator, weight, best), sums)
 
     def of_vector(self, wanted: Node, node: Call, sheet: Worksheet) -> Node:
         if [wanted] != self.parameters or not isinstance(wanted, Sym):
@@ -217,3 +204,29 @@ class Blue:
         sheet.step(say("properties.blue_system"), line)
         sheet.step(say("properties.blue_weights"), Line(equation(weights, best), "equation"))
         return m.times(best, response)
+
+
+def _slopes(formula: Node, gradient: Gradient) -> list[Node]:
+    """The derivative by each parameter."""
+    bridge = gradient.bridge
+    return [bridge.formula(bridge.expression(formula).diff(unknown)) for unknown in gradient.unknowns]
+
+
+def _at_zero(formula: Node, gradient: Gradient) -> Node:
+    zero = dict.fromkeys(gradient.unknowns, sympy.S.Zero)
+    return gradient.bridge.formula(gradient.bridge.expression(formula).xreplace(zero))
+
+
+def _lagrangian(
+    variance: Node, scale: Node, multipliers: list[Sym], conditions: list[Relation], sheet: Worksheet
+) -> Alias:
+    """A factor such as σ² does not move the minimum, so the Lagrangian leaves `scale` out."""
+    lagrangian = add(
+        variance, *(neg(mul(TWO, m, sub(*c.sides))) for m, c in zip(multipliers, conditions, strict=True))
+    )
+    named = Alias(Sym(sheet.free_name(*map(Name, "LJΛ"))), lagrangian)
+    sheet.step(
+        say("properties.blue_lagrangian", variance=mul(scale, variance)),
+        Line(equation(named, lagrangian), "definition"),
+    )
+    return named

@@ -97,9 +97,7 @@ def _read(task: Task, text: str | None) -> Target:
     except SymregError as error:
         if not text.isidentifier() or isinstance(error, Beyond):
             raise
-        raise SymregError(
-            task.solution.obstacle or say("problems.no_result", name=text, known=list(results))
-        ) from None
+        raise _no_result(task, text) from None
     if isinstance(formula, Relation | Listing):
         raise SymregError(say("verdicts.bad_target"), tree.place)
     key = next((key for key, result in results.items() if str(result.symbol) == str(formula)), None)
@@ -107,9 +105,18 @@ def _read(task: Task, text: str | None) -> Target:
     if key and not is_free:
         return _of_result(task, key)
     if not is_free and (open_ := [name for name in names(formula) if name in task.unknowns]):
-        raise SymregError(
-            task.solution.obstacle or say("problems.no_result", name=open_[0], known=list(results))
-        )
+        raise _no_result(task, open_[0])
+    return _of_formula(task, formula, scope, is_free, uses_penalty)
+
+
+def _no_result(task: Task, name: str | Name) -> SymregError:
+    solution = task.solution
+    return SymregError(
+        solution.obstacle or say("problems.no_result", name=name, known=list(solution.results))
+    )
+
+
+def _of_formula(task: Task, formula: Node, scope: Scope, is_free: bool, uses_penalty: bool) -> Target:
     own = [
         name
         for name in task.mentioned(formula)

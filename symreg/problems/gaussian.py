@@ -63,6 +63,15 @@ def read_random_vectors(statements: Sequence[Statement]) -> RandomVectors:
     return _Reader(statements).problem()
 
 
+def _loss(penalty: Node, unknowns: Sequence[Name], scope: Scope, joint: Joint) -> Loss:
+    over_functions = any(scope.context[name].role == "function" for name in unknowns)
+    unevaluated = replace(scope, operators={"E": lambda _: Sym(Name("J", sup="of any function"))})
+    loss = Loss(resolve(penalty, unevaluated if over_functions else scope), tuple(unknowns))
+    if joint.is_random(loss.penalty):
+        raise SymregError(say("gaussian.random_loss"), penalty.place)
+    return loss
+
+
 class _Reader(LawReader):
     def problem(self) -> RandomVectors:
         shaping = self.shaping
@@ -110,11 +119,7 @@ class _Reader(LawReader):
         scope = declarations.with_definitions(scope, {name: shaping.values[name] for name in later})
         loss = None
         if penalty is not None:
-            over_functions = any(context[name].role == "function" for name in unknowns)
-            unevaluated = replace(scope, operators={"E": lambda _: Sym(Name("J", sup="of any function"))})
-            loss = Loss(resolve(penalty, unevaluated if over_functions else scope), tuple(unknowns))
-            if Joint(found, context).is_random(loss.penalty):
-                raise SymregError(say("gaussian.random_loss"), penalty.place)
+            loss = _loss(penalty, unknowns, scope, Joint(found, context))
             scope = replace(
                 scope, context=with_positive_weights(context, loss.penalty, {*unknowns, *self.randoms})
             )
