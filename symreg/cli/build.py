@@ -12,7 +12,7 @@ from symreg.wording import LANGUAGES
 
 @click.command(cls=Command, help="cli.about_build")
 @click.argument("lecture", type=options.FILE)
-@click.option("-o", "--output", "--output-dir", "output", type=options.FILE, metavar="DIR", required=True)
+@options.output_folder
 @click.option("--format", "form", type=click.Choice(api.FORMATS), default=api.FORMATS[0])
 @click.option("--no-solutions", is_flag=True)
 @click.option("--lang", type=click.Choice(LANGUAGES))

@@ -18,7 +18,7 @@ _QUIET_SECONDS = 2.0
 @click.command(cls=Command, help="grading.about")
 @click.argument("assignment", type=options.FILE)
 @click.argument("responses", type=options.FILE)
-@click.option("-o", "--output", "--output-dir", "output", type=options.FILE, metavar="DIR", required=True)
+@options.output_folder
 @options.formats("text", "json")
 @options.lang
 def grade(assignment: Path, responses: Path, output: Path, form: str | None, lang: str) -> None:

@@ -54,3 +54,6 @@ given = click.option(
     "--given", metavar="STATEMENTS", default="", callback=lambda _c, _p, word: problem_source(word)
 )
 output = click.option("-o", "--output", type=FILE, metavar="FILE")
+output_folder = click.option(
+    "-o", "--output", "--output-dir", "output", type=FILE, metavar="DIR", required=True
+)

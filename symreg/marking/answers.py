@@ -14,7 +14,7 @@ from symreg.marking.operators import operators_in
 from symreg.marking.systems import system_verdict
 from symreg.marking.targets import Target, target_of
 from symreg.marking.task import Task
-from symreg.marking.verdict import Verdict, from_outcome, of_readings, refused, weakest, with_notes
+from symreg.marking.verdict import Verdict, from_outcome, of_lines, of_readings, refused, weakest, with_notes
 from symreg.marking.working import holds
 from symreg.notation.build import ZERO, equation
 from symreg.notation.parser import parse
@@ -67,9 +67,7 @@ class Marker:
             verdicts.append(at_line(verdict, line, lines))
             if verdict.status in ("incorrect", "unreadable"):
                 return verdicts[-1]
-        return replace(
-            weakest(verdicts), reading=tuple(formula for each in verdicts for formula in each.reading)
-        )
+        return of_lines(verdicts)
 
     def definition(self, line: Line) -> Verdict:
         try:

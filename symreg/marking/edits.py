@@ -166,22 +166,20 @@ def _columns(node: Node, scope: Scope) -> Iterator[Edit]:
 def _extras(node: Node, scope: Scope) -> Iterator[Edit]:
     if isinstance(node, Add | Mul):
         for at, part in enumerate(node.children):
-            rest = (add if isinstance(node, Add) else mul)(*node.children[:at], *node.children[at + 1 :])
-            yield (
-                rest,
-                say(
-                    "hints.extra_term" if isinstance(node, Add) else "hints.extra_factor",
-                    formula=unsigned(part)[1],
-                ),
-            )
+            key = "hints.extra_term" if isinstance(node, Add) else "hints.extra_factor"
+            yield _without(node, at), say(key, formula=unsigned(part)[1])
+
+
+def _without(node: Add | Mul, at: int) -> Node:
+    return (add if isinstance(node, Add) else mul)(*node.children[:at], *node.children[at + 1 :])
 
 
 def omissions(node: Node) -> Iterator[Edit]:
     """A right formula with a term or a factor left out."""
     if isinstance(node, Add | Mul):
         for at in range(len(node.children)):
-            rest = (add if isinstance(node, Add) else mul)(*node.children[:at], *node.children[at + 1 :])
-            yield rest, say("hints.missing_term" if isinstance(node, Add) else "hints.missing_factor")
+            key = "hints.missing_term" if isinstance(node, Add) else "hints.missing_factor"
+            yield _without(node, at), say(key)
 
 
 def means_outside(tree: Node) -> Node:

@@ -18,7 +18,7 @@ from symreg.marking.links import at_line, link_verdict, resolved_chain
 from symreg.marking.operators import operators_in
 from symreg.marking.targets import Target
 from symreg.marking.task import Task
-from symreg.marking.verdict import Verdict, of_readings, weakest
+from symreg.marking.verdict import Verdict, of_lines, of_readings, weakest
 from symreg.notation.names import Name
 from symreg.notation.tree import Add, Neg, Node, substitute
 from symreg.wording import say
@@ -67,9 +67,7 @@ def system_verdict(task: Task, target: Target, lines: list[Line]) -> Verdict:
             return Verdict("undecided", say("verdicts.too_big"))
         if verdicts[-1].status in ("incorrect", "unreadable"):
             return verdicts[-1]
-    verdict = replace(
-        weakest(verdicts), reading=tuple(formula for each in verdicts for formula in each.reading)
-    )
+    verdict = of_lines(verdicts)
     if verdict.status != "correct":
         return verdict
     determined = set(islice(_determined(task, equations, target.scope.context), 4))

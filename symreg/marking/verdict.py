@@ -1,6 +1,6 @@
 """A verdict: its status, what it rests on, and how the input was read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -113,6 +113,11 @@ def weakest(verdicts: Iterable[Verdict]) -> Verdict:
             found = verdict
     assert found is not None
     return found
+
+
+def of_lines(verdicts: Sequence[Verdict]) -> Verdict:
+    """The weakest verdict, with the reading of every line."""
+    return replace(weakest(verdicts), reading=tuple(formula for each in verdicts for formula in each.reading))
 
 
 def of_readings(text: Place, scope: Scope, judge: Callable[[Node], Verdict]) -> Verdict:
