@@ -37,7 +37,9 @@ class _Text(Printer):
             spelled = f"_{subscript}" if subscript.isalnum() else f"_{{{subscript}}}"
             written += (None if is_label else _small(subscript, SUBSCRIPTS | {",": ","})) or spelled
         if name.sup:
-            written += _small(name.sup, SUPERSCRIPTS) or (name.sup if name.sup == "*" else f"^{{{name.sup}}}")
+            written += _small(name.sup, SUPERSCRIPTS) or (
+                f"^{name.sup}" if name.sup == "*" else f"^{{{name.sup}}}"
+            )
         return written
 
     def function(self, name: str) -> str:

@@ -77,6 +77,7 @@ def test_whatever_is_printed_parses_back(formula, printer):
         (r"\sum x_i y_i / \sum x_i^2", "Σxᵢyᵢ / Σxᵢ²", r"\frac{\sum x_i y_i}{\sum x_i^2}"),
         ("a - (b - c)", "a − (b − c)", "a - (b - c)"),
         ("x * 2", "x·2", r"x \cdot 2"),
+        ("y^* + 2", "y^* + 2", "y^* + 2"),
         (r"\hat\beta_{МНК}", "β̂_МНК", r"\hat{\beta}_{\text{МНК}}"),
     ],
 )
