@@ -57,3 +57,10 @@ def test_only_marked_lines_may_be_left_out():
     assert matches("a\n...\nd\n", "a\nb\nc\nd\n")
     assert not matches("a\nd\n", "a\nb\nd\n")
     assert not matches("a\n...\nc\n", "a\nb\nc\nd\n")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"(?ms)^```.*?^```$|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
