@@ -57,6 +57,8 @@ class Questions:
             for p in walk(asked)
             if isinstance(p, Alias) and getattr(p.shown, "function", "") in self.scope.operators
         ]
+        if any(isinstance(part, Call) and part.function == "δ" for part in walk(asked)):  # left unsimplified
+            raise Beyond(say("properties.no_form", formula=asked), asked.place)
         self.define(asked)
         for operator in operators:
             self.explain(operator)

@@ -27,9 +27,11 @@ from symreg.notation.build import (
     unsigned,
 )
 from symreg.notation.names import Name
-from symreg.notation.tree import Alias, Call, Div, Index, Listing, Node, Sum, Sym, substitute
+from symreg.notation.tree import Alias, Call, Div, Index, Listing, Node, Sum, Sym, look, substitute, walk
 from symreg.problems.regression import Regression
-from symreg.wording import say
+from symreg.wording import Beyond, say
+
+MAX_PARAMETERS = 5  # with more, the determinants in the weights are too large to expand
 
 
 class ScalarProperties(Properties):
@@ -41,6 +43,13 @@ class ScalarProperties(Properties):
         self.law = Noise(self.noise, variance, self.n, self.is_normal)
         self.blocks = Blocks(problem, solution)
         self.weights: dict[Node, Alias | None] = {}
+
+    def substituted(self, node: Node, asked: Node) -> Node:
+        estimates = {estimate.name for estimate in self.problem.estimates}
+        shown = (look(part) for part in walk(node))
+        if len(estimates) > MAX_PARAMETERS and any(isinstance(s, Sym) and s.name in estimates for s in shown):
+            raise Beyond(say("properties.many_parameters", limit=MAX_PARAMETERS), asked.place)
+        return super().substituted(node, asked)
 
     def expectation(self, node: Node, asked: Node) -> Node:
         return self.law.expectation(node, asked)
