@@ -7,7 +7,21 @@ from symreg.algebra.context import Context, Quantity
 from symreg.algebra.shapes import Matrices, dim_formula, is_identity, shape_of
 from symreg.derive.steps import Line, Result, Solution, Step
 from symreg.derive.worksheet import Worksheet
-from symreg.notation.build import ONE, TWO, ZERO, add, call, div, equation, mul, neg, number, power, separated
+from symreg.notation.build import (
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    call,
+    div,
+    equation,
+    mul,
+    neg,
+    number,
+    power,
+    separated,
+    term_count,
+)
 from symreg.notation.names import Name
 from symreg.notation.tree import (
     Alias,
@@ -40,10 +54,7 @@ class Likelihood:
             else problem.scope.n
         )
         if isinstance(problem.penalty, Sum) and problem.penalty.upper:
-            self.size = add(
-                problem.penalty.upper,
-                *([] if problem.penalty.lower == ONE else [neg(problem.penalty.lower), ONE]),
-            )
+            self.size = term_count(problem.penalty)
         name = next(name for name, value in solution.named.items() if value is problem.penalty)
         self.penalty = Alias(Sym(name), problem.penalty)
         self.level: Node = Pow(Sym(Name("σ")), TWO)

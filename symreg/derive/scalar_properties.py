@@ -42,7 +42,8 @@ class ScalarProperties(Properties):
         self.variance, self.index, self.n = variance, problem.scope.index, problem.scope.n
         self.law = Noise(self.noise, variance, self.n, self.is_normal)
         self.blocks = Blocks(problem, solution)
-        self.weights: dict[Node, Alias | None] = {}
+        self.slopes: dict[Node, Node | None] = {}
+        self.weights: dict[Node, Alias | None] = {}  # the slopes that the steps have named
 
     def substituted(self, node: Node, asked: Node) -> Node:
         estimates = {estimate.name for estimate in self.problem.estimates}
@@ -97,7 +98,9 @@ class ScalarProperties(Properties):
         """wᵢ in T = c + Σ wᵢεᵢ, unless T singles out an observation or is not linear."""
         if estimator.free or degree(form, self.noise.name) != 1:
             return None
-        return self.blocks.tidy(self.law.slope(form, self.index), [estimator])
+        if estimator not in self.slopes:
+            self.slopes[estimator] = self.blocks.tidy(self.law.slope(form, self.index), [estimator])
+        return self.slopes[estimator]
 
     def total(self, body: Node) -> Node:
         fixed, running = separated(body)

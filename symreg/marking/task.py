@@ -11,6 +11,7 @@ from symreg.derive.engine import general_solution, solve
 from symreg.derive.known import Known
 from symreg.derive.quantiles import deviations
 from symreg.derive.questions import under_constraints
+from symreg.derive.regression import with_values
 from symreg.derive.steps import Solution
 from symreg.derive.terms import free_scope, solved_scope, unknowns_of
 from symreg.marking.moment_names import with_moment_names
@@ -55,7 +56,7 @@ class Task:
         )  # in a model, only fixed regressors are given
         self.known: Known | None = None
         if isinstance(problem, Regression) and problem.values:
-            solve(problem)  # refuses values that no data have
+            with_values(problem, self.solution)  # refuses values that no data have
             self.known = Known(problem.values, self.scope)
         # What an answer in numbers is evaluated on.
         self.numbers = Data(self.scope.context, self.scope.size, {}, []) if self.known else self.data

@@ -128,6 +128,12 @@ def separated(node: Node) -> tuple[Node, Node]:
     return signed(negative, fixed), running
 
 
+def term_count(total: Sum) -> Node:
+    """How many terms a sum has, as its limits show it."""
+    assert total.lower and total.upper
+    return add(total.upper, *([] if total.lower == ONE else [neg(total.lower), ONE]))
+
+
 def mean(body: Node, index: str, size: Node) -> Node:
     """The sample mean, shown as a bar."""
     if index not in body.free:

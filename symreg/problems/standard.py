@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symreg.algebra.context import Quantity
 from symreg.algebra.equality import equal
 from symreg.algebra.shapes import Matrices, dim_formula, shape_of
-from symreg.notation.build import ONE, TWO, add, call, div, mean, neg, sub, terms
+from symreg.notation.build import ONE, TWO, add, call, div, mean, neg, sub, term_count, terms
 from symreg.notation.names import Name
 from symreg.notation.parser import parse
 from symreg.notation.tree import Alias, Div, Index, Mul, Node, Pow, Relation, Sum, Sym, Transpose, look, walk
@@ -62,8 +62,7 @@ def with_standard_names(
     residual = Alias(Sym(errors, position), sub(model.response, prediction))
     found = {fitted: Definition(model.fit, index), errors: Definition(residual.meaning, index)}
     if over is not None:
-        assert over.upper
-        count = add(over.upper, *([] if over.lower == ONE else [neg(over.lower), ONE]))
+        count = term_count(over)
         centre = (
             mean(model.response, index, scope.n)
             if count == scope.n
